@@ -1,0 +1,38 @@
+# The configurations that Kueue is run with, as changes to the one that its release ships.
+# A scenario that says "Given Kueue is configured <setting>" runs under the first one that lists the setting.
+# Changes are spelt for the newest release; the dialects package respells them for older ones.
+
+- name: main
+  settings:
+  - to ignore excluded namespaces
+  - to treat Wrappers as jobs
+  frameworks_on: &serving [pod, deployment, statefulset]
+  changes: &common
+    managedJobsNamespaceSelector:
+      matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}
+      - {key: ktconform.example/excluded, operator: DoesNotExist}
+    integrations:
+      externalFrameworks: [Wrapper.v1.ktconform.example]
+
+- name: manage-all
+  settings:
+  - to ignore excluded namespaces
+  - to treat Wrappers as jobs
+  - to manage jobs that name no queue
+  - without its JobSet integration
+  - to evict jobs whose Pods stay unready, and retry them once
+  frameworks_on: *serving
+  frameworks_off: [jobset.x-k8s.io/jobset]
+  changes:
+    <<: *common
+    manageJobsWithoutQueueName: true
+    waitForPodsReady:
+      timeout: 8s
+      blockAdmission: false
+      requeuingStrategy: {backoffLimitCount: 1, backoffBaseSeconds: 1}
+
+- name: without-jobs
+  settings:
+  - without its Job integration
+  frameworks_off: [batch/job]

@@ -1,0 +1,1 @@
+"""A behaviour-driven conformance suite for Kueue and Kubeflow Trainer."""

@@ -1,0 +1,1 @@
+"""Local, kind and existing clusters, behind one interface."""

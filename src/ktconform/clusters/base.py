@@ -1,0 +1,85 @@
+"""What a run needs from a cluster, whichever kind it is."""
+
+from abc import ABC, abstractmethod
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.errors import Outage
+from ktconform.files import read_yaml
+from ktconform.kube.access import Access
+from ktconform.layout import CLUSTERS
+from ktconform.report.model import Component
+from ktconform.spec.versions import Releases
+
+RUN_LABEL = "ktconform.example/run"
+"""On every namespace and cluster-scoped object that a run creates, with the run's id."""
+
+
+@cache
+def kueue_configurations() -> list[KueueConfiguration]:
+    return [KueueConfiguration(**entry) for entry in read_yaml(CLUSTERS / "kueue-configurations.yaml")]
+
+
+class Cluster(ABC):
+    """A run calls `prepare`, then `start`, then `configure` before each later phase, and always `stop`."""
+
+    kind: str
+    offers: frozenset[str]
+    """Of `nodes`, `containers` and `disturbance`."""
+    disposable: bool
+    """It is thrown away afterwards, so scenarios need not delete their namespaces."""
+    releases: Releases
+    """Known after `prepare`. It includes `kubernetes`."""
+    access: Access
+    """Known after `start`."""
+    namespace_labels: tuple[tuple[str, str], ...] = ()
+    container_image: str = ""
+    """An image with a POSIX shell, where `containers` is on offer."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Checks the request and fetches what is needed. Nothing is started or created yet."""
+
+    def configurations(self) -> list[KueueConfiguration]:
+        """Those that this cluster can run. The first serves scenarios that ask for nothing."""
+        return kueue_configurations()
+
+    def lacks(self, steps: str) -> str:
+        """Why a scenario with this text cannot run here, beyond `offers` and `configurations`; usually empty."""
+        return ""
+
+    @abstractmethod
+    def start(self, run: str, configuration: KueueConfiguration) -> None:
+        """Returns once the controllers' webhooks answer. `run` is the value of RUN_LABEL."""
+
+    @abstractmethod
+    def configure(self, configuration: KueueConfiguration) -> None:
+        """Restarts Kueue with another configuration."""
+
+    @abstractmethod
+    def components(self) -> list[Component]:
+        """What runs, as far as it is known. It may be asked at any time, even after a failure."""
+
+    def failure(self) -> Outage | None:
+        """A part that is known to have died, if this kind of cluster can tell. Quick, and safe from any thread."""
+        return None
+
+    def logs(self) -> dict[str, Path]:
+        """Files that grow with each part's log."""
+        return {}
+
+    def pids(self) -> dict[str, int]:
+        """The parts that are processes on this machine."""
+        return {}
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Leaves nothing behind. Safe at any point, and twice."""

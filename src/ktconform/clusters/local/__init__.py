@@ -1,0 +1,1 @@
+"""A control plane and the released controllers, as processes on loopback."""

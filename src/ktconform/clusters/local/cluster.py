@@ -1,0 +1,122 @@
+"""The default cluster, which needs no container engine and no root."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ktconform.clusters import shipped
+from ktconform.clusters.base import Cluster
+from ktconform.clusters.local.control_plane import ControlPlane
+from ktconform.clusters.local.controller import LocalController, service_account
+from ktconform.clusters.local.host import Host
+from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.dialects.launch import check_local
+from ktconform.errors import Outage
+from ktconform.kube.api import Api
+from ktconform.releases import installs, tools
+from ktconform.releases.cache import Say
+from ktconform.releases.catalogue import NONE, program
+from ktconform.releases.installs import Install, Source
+from ktconform.report.model import Component
+from ktconform.spec.versions import CONTROLLERS, Version
+
+
+class LocalCluster(Cluster):
+    kind = "local"
+    offers = frozenset({"nodes", "disturbance"})
+    disposable = True
+
+    host: Host
+    api: Api
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        kubernetes: str,
+        say: Say,
+        *,
+        timeout_scale: float = 1.0,
+        admission_policies: bool = False,
+    ) -> None:
+        """`kubernetes` is what `kubernetes_release` returns. `admission_policies` serves MutatingAdmissionPolicy."""
+        for source in sources:
+            check_local(source.name, source.version)
+        self._sources = sources
+        self._kubernetes = kubernetes
+        self._say = say
+        self._timeout_scale = timeout_scale
+        self._admission_policies = admission_policies
+        self._installs: dict[str, Install] = {}
+        self._observed_kubernetes: str | None = None
+        self._started = False
+        self.controllers: dict[str, LocalController] = {}
+        self.releases = {
+            **dict.fromkeys(CONTROLLERS),
+            **{source.name: source.version for source in sources},
+            "kubernetes": Version.parse(".".join([*kubernetes.split("."), "0"][:3])),
+        }
+
+    def prepare(self) -> None:
+        sources = [*self._sources, Source("kwok", program("kwok").newest)]
+        *controllers, self._kwok = installs.fetch(sources, self._say)
+        self._installs = {install.name: install for install in controllers}
+        self._etcd = tools.tool("etcd", self._say)
+        self._server = tools.kubernetes_server(self._kubernetes, self._say)
+
+    def start(self, run: str, configuration: KueueConfiguration) -> None:
+        self.boot()
+        for name, controller in self.controllers.items():
+            if name != "kueue":
+                controller.start(self.api)
+        self.configure(configuration)
+
+    def boot(self) -> None:
+        """Starts Kubernetes and installs the controllers' manifests. The controllers themselves do not run yet."""
+        self._say("Starting the local cluster")
+        self.host = Host(self._timeout_scale)
+        self._started = True
+        plane = ControlPlane(self.host, self._etcd, self._server)
+        self.controllers = {name: LocalController(each, self.host, plane) for name, each in self._installs.items()}
+        accounts = map(service_account, self._installs.values())
+        self.access = plane.start_server(accounts, admission_policies=self._admission_policies)
+        self.api = Api(self.access, timeout=30 * self._timeout_scale)
+        self._observed_kubernetes = self.api.request("GET", "/version").body["gitVersion"]
+        manifests = [obj for controller in self.controllers.values() for obj in controller.manifests()]
+        shipped.install(self.api, manifests + shipped.wrapper_kind(), self._timeout_scale)
+        plane.start_controllers(self._kwok)
+
+    def configure(self, configuration: KueueConfiguration) -> None:
+        if kueue := self.controllers.get("kueue"):
+            install = kueue.install
+            kueue.start(self.api, configuration.over(shipped.configuration(install.manifests), install.version))
+        for controller in self.controllers.values():
+            controller.await_ready()
+
+    def components(self) -> list[Component]:
+        origin = f"conda-forge kubernetes-server={self._kubernetes}"
+        kubernetes = Component(
+            name="kubernetes", claimed=f"v{self._kubernetes}", observed=self._observed_kubernetes, origin=origin
+        )
+        return [*map(self._component, CONTROLLERS), kubernetes]
+
+    def _component(self, name: str) -> Component:
+        version = self.releases[name]
+        if version is None:
+            return Component(name=name, claimed=NONE)
+        found = Component(name=name, claimed=str(version), newer_than_known=program(name).is_newer_than_known(version))
+        if install := self._installs.get(name):
+            found.observed, found.origin, found.digest = install.observed, install.origin, install.digest()
+        return found
+
+    def failure(self) -> Outage | None:
+        return self.host.failure() if self._started else None
+
+    def logs(self) -> dict[str, Path]:
+        return dict(self.host.logs) if self._started else {}
+
+    def pids(self) -> dict[str, int]:
+        return self.host.pids() if self._started else {}
+
+    def stop(self) -> None:
+        if self._started:
+            self._started = False
+            self.host.close()

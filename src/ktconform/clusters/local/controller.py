@@ -1,0 +1,94 @@
+"""One released controller as a process, under its own manifests and roles."""
+
+import base64
+import copy
+import http.client
+import json
+
+from ktconform.clusters import shipped
+from ktconform.clusters.local.control_plane import ControlPlane
+from ktconform.clusters.local.host import Host
+from ktconform.dialects.launch import LOOPBACK, Place, launch
+from ktconform.kube.api import Api
+from ktconform.kube.objects import Obj, dig, name_of, put
+from ktconform.releases.installs import Install
+from ktconform.spec.versions import TITLES
+
+# The process takes the place of the Deployment and its Services. An APIService that nobody serves breaks discovery.
+_IN_CLUSTER_ONLY = ("Deployment", "Service", "APIService", "NetworkPolicy", "FlowSchema", "PriorityLevelConfiguration")
+
+
+def _b64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def service_account(install: Install) -> str:
+    deployment = shipped.deployment(install.name, install.manifests)
+    name = dig(deployment, "spec.template.spec.serviceAccountName", "default")
+    return f"system:serviceaccount:{deployment['metadata']['namespace']}:{name}"
+
+
+class LocalController:
+    """To upgrade it, set `install`, install `manifests()` again and `start`."""
+
+    def __init__(self, install: Install, host: Host, plane: ControlPlane) -> None:
+        self.install = install
+        self.part = TITLES[install.name]
+        self._host = host
+        self._plane = plane
+        namespace = shipped.deployment(install.name, install.manifests)["metadata"]["namespace"]
+        self._place = Place(namespace, host.port(), host.port(), host.folder / install.name)
+        services = [f"{name_of(each)}.{namespace}.svc" for each in shipped.of_kind(install.manifests, "Service")]
+        self._certificate, self._key = plane.authority.serving_pair(*services)
+        host.write(self._place.certificates / "tls.crt", self._certificate)
+        host.write(self._place.certificates / "tls.key", self._key)
+
+    def manifests(self) -> list[Obj]:
+        """The release's objects, with each webhook pointed at this process."""
+        return [self._pointed_here(obj) for obj in self.install.manifests if obj["kind"] not in _IN_CLUSTER_ONLY]
+
+    def _pointed_here(self, obj: Obj) -> Obj:
+        if "webhooks" in obj:
+            hooks = [{**hook, "clientConfig": self._address(hook["clientConfig"])} for hook in obj["webhooks"]]
+            return {**obj, "webhooks": hooks}
+        if dig(obj, "spec.conversion.webhook"):
+            conversion = copy.deepcopy(obj["spec"]["conversion"])
+            put(conversion, "webhook.clientConfig", self._address(conversion["webhook"]["clientConfig"]))
+            return {**obj, "spec": {**obj["spec"], "conversion": conversion}}
+        return obj
+
+    def _address(self, client: Obj) -> Obj:
+        url = f"https://{LOOPBACK}:{self._place.webhook_port}{dig(client, 'service.path', '')}"
+        return {"url": url, "caBundle": _b64(self._plane.authority.certificate)}
+
+    def start(self, api: Api, config: Obj | None = None, gates: dict[str, bool] | None = None) -> None:
+        """Starts it, or restarts it. Without `config` it gets the one that its manifests ship."""
+        install, place = self.install, self._place
+        plan = launch(install.name, install.version, config or shipped.configuration(install.manifests), place, gates)
+        if plan.checks_own_certificate:
+            authority = self._plane.authority
+            files = {"ca.crt": authority.certificate, "ca.key": authority.key}
+            files |= {"tls.crt": self._certificate, "tls.key": self._key}
+            for secret in shipped.of_kind(install.manifests, "Secret"):
+                api.patch(secret, {"data": {name: _b64(content) for name, content in files.items()}})
+        command = [
+            str(install.binary),
+            f"--kubeconfig={self._plane.kubeconfig(service_account(install))}",
+            f"--config={self._host.write(place.home / 'config.yaml', json.dumps(plan.config))}",
+            *plan.arguments,
+        ]
+        self._host.start(self.part, command, {"TMPDIR": str(place.home), "NAMESPACE": place.namespace})
+
+    def is_ready(self) -> bool:
+        """Its own word, which shows that its webhooks listen and not that it works."""
+        connection = http.client.HTTPConnection(LOOPBACK, self._place.health_port, timeout=2)
+        try:
+            connection.request("GET", "/readyz")
+            return connection.getresponse().status == 200
+        except (OSError, http.client.HTTPException):
+            return False
+        finally:
+            connection.close()
+
+    def await_ready(self) -> None:
+        self._host.await_ready(self.part, self.is_ready)

@@ -1,0 +1,41 @@
+"""Kueue's configuration file, as each release spells it."""
+
+import copy
+from dataclasses import dataclass, field
+
+from ktconform.kube.objects import Obj, dig, merged, put
+from ktconform.spec.versions import Version
+
+_FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9)}
+
+
+@dataclass(frozen=True)
+class KueueConfiguration:
+    """An entry of `clusters/kueue-configurations.yaml`."""
+
+    name: str
+    settings: list[str]
+    frameworks_on: list[str] = field(default_factory=list)
+    frameworks_off: list[str] = field(default_factory=list)
+    changes: Obj = field(default_factory=dict)
+
+    def over(self, shipped: Obj, version: Version) -> Obj:
+        """The configuration that a release ships, with these changes."""
+        config = copy.deepcopy(merged(shipped, self.changes))
+        wanted = dict.fromkeys([*dig(shipped, "integrations.frameworks", []), *self.frameworks_on])
+        frameworks = [
+            name
+            for name in wanted
+            if name not in self.frameworks_off and version.line >= _FRAMEWORK_SINCE.get(name, (0, 0))
+        ]
+        put(config, "integrations.frameworks", frameworks)
+        if version.line < (0, 10) and "managedJobsNamespaceSelector" in config:
+            put(config, "integrations.podOptions.namespaceSelector", config.pop("managedJobsNamespaceSelector"))
+        if version.line < (0, 7):
+            put(config, "integrations.externalFrameworks", None)
+            put(config, "waitForPodsReady.requeuingStrategy.backoffBaseSeconds", None)
+        if version.line < (0, 6):
+            put(config, "waitForPodsReady.requeuingStrategy", None)
+        if "waitForPodsReady" in self.changes and config["apiVersion"].endswith("/v1beta1"):
+            put(config, "waitForPodsReady.enable", True)
+        return config

@@ -1,0 +1,1 @@
+"""Access to an API server: typed errors, watches and waits."""

@@ -1,0 +1,1 @@
+"""Fetching, building and caching programs and manifests."""

@@ -1,0 +1,83 @@
+"""Released Go programs, installed by name and version."""
+
+import json
+import os
+import re
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from ktconform.errors import BadInput, Outage
+from ktconform.releases.cache import Say, cache_root, cached, is_cached
+from ktconform.releases.catalogue import Program, catalogue
+from ktconform.releases.processes import Processes
+from ktconform.releases.tools import tool
+from ktconform.spec.versions import Version
+
+
+def _key(program: Program, version: Version) -> str:
+    return f"programs/{program.name}-{version}"
+
+
+def is_built(program: Program, version: Version) -> bool:
+    return is_cached(_key(program, version))
+
+
+def build_seconds(program: Program) -> int:
+    """Builds scale about linearly up to 8 cores."""
+    return program.build_seconds * 2 // min(len(os.sched_getaffinity(0)), 8)
+
+
+def check_published(program: Program, version: Version) -> None:
+    """Asks the module proxy first, so that a mistyped release fails before minutes of other builds."""
+    proxies = re.split(r"[,|]", os.environ.get("GOPROXY") or "https://proxy.golang.org")
+    if not proxies[0].startswith("http") or len([each for each in proxies if each != "direct"]) > 1:
+        return
+    try:
+        urllib.request.urlopen(f"{proxies[0].rstrip('/')}/{program.module}/@v/{version}.info", timeout=10).close()
+    except urllib.error.HTTPError as error:
+        if error.code not in (403, 404, 410):
+            return
+        cause = f"the Go module proxy does not have {program.module}@{version} (HTTP {error.code})"
+        if program.knows(version):
+            advice = f"set GOPROXY to one that does, or give --{program.name}-binary and --{program.name}-manifests"
+            raise Outage(f"download of {program.name} {version}", f"{cause}; {advice}") from error
+        raise BadInput(f"unknown {program.name} release {version}: {cause}") from error
+    except (OSError, ValueError):
+        return  # Go itself will say what is wrong, and may have the module already.
+
+
+def _go(part: str, arguments: list[str], say: Say, **env: str) -> bytes:
+    go, home = tool("go", say), cache_root() / "go"
+    with Processes() as processes:
+        settings = {
+            "GOROOT": "",
+            "GOOS": "",
+            "GOARCH": "",
+            "GOWORK": "off",
+            "GOFLAGS": "-modcacherw",
+            "CGO_ENABLED": "0",
+            "GOTOOLCHAIN": catalogue()["go"],
+            "GOPATH": str(home),
+            "GOMODCACHE": str(home / "mod"),
+            "GOCACHE": str(home / "build"),
+            "GOTMPDIR": str(processes.scratch),
+        }
+        return processes.run(part, [go, *arguments], settings | env)
+
+
+def binary(program: Program, version: Version, say: Say) -> Path:
+    def fill(folder: Path) -> None:
+        tool("go", say)
+        minutes = max(1, round(build_seconds(program) / 60))
+        say(f"Building {program.name} {version} (once; about {minutes} min here, less after a similar release)")
+        arguments = ["install", "-trimpath", "-ldflags=-s -w", f"{program.package}@{version}"]
+        _go(f"build of {program.name} {version}", arguments, say, GOBIN=str(folder))
+
+    return cached(_key(program, version), fill, say) / program.package.rpartition("/")[2]
+
+
+def source(program: Program, version: Version, say: Say) -> Path:
+    """The folder that holds a release's files."""
+    arguments = ["mod", "download", "-json", f"{program.module}@{version}"]
+    return Path(json.loads(_go(f"download of {program.name} {version}", arguments, say))["Dir"])

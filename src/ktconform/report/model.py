@@ -1,0 +1,189 @@
+"""`report.json`, the one record of a run."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1
+
+Outcome = Literal[
+    "passed", "violated", "known-violation", "not-implemented", "not-applicable", "skipped", "could-not-test"
+]
+
+
+class Record(BaseModel):
+    """Fields that a later release adds within a format are kept."""
+
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
+
+
+class Component(Record):
+    """A controller, or Kubernetes itself."""
+
+    name: str
+    """`kueue`, `trainer`, `jobset` or `kubernetes`."""
+    claimed: str
+    """The release whose rules apply, or `none`."""
+    observed: str | None = None
+    """The release that the program or the cluster itself gives, if any."""
+    origin: str = ""
+    """What really ran: a Go module, a binary or an image."""
+    digest: str | None = None
+    newer_than_known: bool = False
+    """It is newer than any release that the suite knows, and is held to the newest rules."""
+
+
+class StepRecord(Record):
+    keyword: str
+    text: str
+    line: int = 0
+    table: list[list[str]] = []
+    status: Literal["passed", "failed", "not-run"] = "not-run"
+
+
+class Known(Record):
+    """A recorded violation."""
+
+    label: str = ""
+    summary: str
+    releases: str = ""
+    fixed_in: str = ""
+    reports: list[str] = []
+    """References such as `kueue#15161`; empty if no upstream report is known."""
+    racy: bool = False
+
+
+class Finding(Record):
+    """A step or an invariant that did not hold."""
+
+    step: str = ""
+    line: int = 0
+    invariant: str = ""
+    object: str = ""
+    expected: str
+    seen: str
+    at: float = 0.0
+    """Seconds since the scenario began."""
+    waited: float = 0.0
+    known: Known | None = None
+
+    @property
+    def place(self) -> str:
+        return self.invariant or self.step
+
+
+class Moment(Record):
+    """A change to one of a scenario's objects."""
+
+    at: float
+    kind: str
+    name: str
+    state: str
+    """From then on: `pending`, `reserved`, `admitted`, `evicted`, `inactive`, `suspended`, `gated`, `active`,
+    `finished`, `failed` or `deleted`."""
+    note: str = ""
+
+
+class ScenarioResult(Record):
+    id: str
+    requirement: str
+    title: str
+    outcome: Outcome
+    seconds: float = 0.0
+    aliases: list[str] = []
+    rule: str = ""
+    """The requirement's title."""
+    feature: str = ""
+    file: str = ""
+    line: int = 0
+    sources: list[str] = []
+    ours: bool = False
+    """Upstream has promised nothing; the expectation is this suite's."""
+    reason: str = ""
+    """Why it is not applicable, was skipped or could not be tested."""
+    controller_absent: bool = False
+    """It is not applicable because a controller was declared `none`."""
+    steps: list[StepRecord] = []
+    findings: list[Finding] = []
+    known_not_seen: list[Known] = []
+    """Violations that are recorded for these releases, and did not show."""
+    health: str = ""
+    """How the cluster was shown to be healthy when the scenario broke."""
+    timeline: list[Moment] = []
+    manifests: list[dict[str, Any]] = []
+    """What a scenario that broke had created, in order."""
+    evidence: str = ""
+    """A folder, relative to the report."""
+
+
+class Problem(Record):
+    """A failure of the environment."""
+
+    part: str
+    cause: str
+    log: str = ""
+
+
+class Crash(Record):
+    """A controller that panicked."""
+
+    controller: str
+    trace: str
+    scenario: str = ""
+    """The scenario on whose objects it did; empty if that is not known."""
+
+
+class Mismatch(Record):
+    """The releases were seen not to run a TrainJob together."""
+
+    summary: str
+    working_pairs: list[str] = []
+
+
+class Selection(Record):
+    only: list[str] = []
+    named: list[str] = []
+    """The scenarios that `only` names by id, rather than by prefix."""
+    strict: bool = False
+
+
+class BaselineEntry(Record):
+    outcome: Outcome
+    places: list[str] = []
+    """The steps and invariants that did not hold."""
+
+
+class Baseline(Record):
+    """The part of an earlier report that this run was judged against."""
+
+    path: str
+    scenarios: dict[str, BaselineEntry]
+
+
+class Usage(Record):
+    ready_seconds: float = 0.0
+    suite_cpu_seconds: float = 0.0
+    cluster_cpu_seconds: float | None = None
+    peak_memory_bytes: int | None = None
+    cores: int = 0
+    workers: int = 0
+
+
+class Report(Record):
+    format: Literal[1]
+    scenarios: list[ScenarioResult]
+    ktconform: str = ""
+    started: str = ""
+    seconds: float = 0.0
+    cluster: str = ""
+    """`local`, `kind` or `existing`."""
+    components: list[Component] = []
+    dialect: str = ""
+    selection: Selection = Selection()
+    baseline: Baseline | None = None
+    mismatch: Mismatch | None = None
+    problems: list[Problem] = []
+    crashes: list[Crash] = []
+    usage: Usage | None = None
+    rerun: list[str] = []
+    """The arguments of `ktconform run` that choose the same cluster and releases."""

@@ -1,0 +1,100 @@
+"""The verdict: a pure fold over a report, which needs positive evidence to say "pass"."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from ktconform.report.model import Baseline, BaselineEntry, Outcome, Report, ScenarioResult
+
+RAN: frozenset[Outcome] = frozenset({"passed", "violated", "known-violation", "not-implemented"})
+"""The outcomes of a scenario that ran to a conclusion."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    word: Literal["pass", "partial", "fail", "inconclusive"]
+    exit_code: int
+    reasons: tuple[str, ...]
+    """Why it is not a plain pass, the gravest first."""
+    counts: Counter[Outcome]
+    excused: tuple[str, ...]
+    """The violated scenarios that the baseline has too."""
+
+
+def judge(report: Report) -> Verdict:
+    counts = Counter(result.outcome for result in report.scenarios)
+    excused = tuple(result.id for result in report.scenarios if _is_excused(result, report.baseline))
+    failures, doubts = _failures(report, counts, len(excused)), _doubts(report, counts)
+    skips = [_some(counts["skipped"], "scenario was skipped", "scenarios were skipped")] if counts["skipped"] else []
+    if failures:
+        return Verdict("fail", 1, (*failures, *doubts), counts, excused)
+    if doubts:
+        return Verdict("inconclusive", 3, tuple(doubts), counts, excused)
+    return Verdict("partial" if skips else "pass", 0, tuple(skips), counts, excused)
+
+
+def entry_of(result: ScenarioResult) -> BaselineEntry:
+    return BaselineEntry(outcome=result.outcome, places=sorted({finding.place for finding in result.findings}))
+
+
+def _is_excused(result: ScenarioResult, baseline: Baseline | None) -> bool:
+    """Only the same violation is excused: one that breaks at another step or invariant is new."""
+    before = baseline.scenarios.get(result.id) if baseline else None
+    if result.outcome != "violated" or before is None:
+        return False
+    if not before.places:
+        return before.outcome == "violated"
+    return before.outcome in ("violated", "known-violation") and set(entry_of(result).places) <= set(before.places)
+
+
+def _failures(report: Report, counts: Counter[Outcome], excused: int) -> list[str]:
+    reasons = ["these releases cannot run a TrainJob together"] if report.mismatch else []
+    if violated := counts["violated"] - excused:
+        reasons.append(_some(violated, "scenario is violated", "scenarios are violated"))
+    reasons += [f"{name} crashed" for name in dict.fromkeys(crash.controller for crash in report.crashes)]
+    if report.baseline:
+        passed = {name for name, entry in report.baseline.scenarios.items() if entry.outcome == "passed"}
+        broken = ("known-violation", "not-implemented")
+        if worse := [each.id for each in report.scenarios if each.outcome in broken and each.id in passed]:
+            reasons.append(f"passed in the baseline, and no longer: {_listed(worse)}")
+    if report.selection.strict:
+        strict: tuple[Outcome, ...] = ("known-violation", "skipped")
+        reasons += [
+            f"--strict allows no {outcome} outcome, of which there are {counts[outcome]}"
+            for outcome in strict
+            if counts[outcome]
+        ]
+    return reasons
+
+
+def _doubts(report: Report, counts: Counter[Outcome]) -> list[str]:
+    reasons = [f"{problem.part}: {problem.cause}" for problem in report.problems]
+    if untested := counts["could-not-test"]:
+        reasons.append(_some(untested, "scenario could not be tested", "scenarios could not be tested"))
+    elif not any(counts[outcome] for outcome in RAN):
+        reasons.append("nothing ran")
+    if named := [
+        each.id for each in report.scenarios if each.outcome == "skipped" and each.id in report.selection.named
+    ]:
+        reasons.append(f"asked for by id, and skipped: {_listed(named)}")
+    if report.baseline and (lost := _lost_coverage(report, report.baseline)):
+        reasons.append(f"tested in the baseline, and not now: {_listed(lost)}")
+    return reasons
+
+
+def _lost_coverage(report: Report, baseline: Baseline) -> list[str]:
+    """A feature that the release does not have is no loss; a controller that was left out is."""
+    covered = {
+        each.id
+        for each in report.scenarios
+        if each.outcome in RAN or (each.outcome == "not-applicable" and not each.controller_absent)
+    }
+    return [name for name, entry in baseline.scenarios.items() if entry.outcome in RAN and name not in covered]
+
+
+def _some(count: int, one: str, many: str) -> str:
+    return f"{count} {one if count == 1 else many}"
+
+
+def _listed(ids: list[str]) -> str:
+    return ", ".join(ids[:5]) + (f" and {len(ids) - 5} more" if len(ids) > 5 else "")

@@ -1,0 +1,1 @@
+"""Runs scenarios through pytest-bdd and gathers their results."""

@@ -1,0 +1,1 @@
+"""One scenario's objects, history, invariants, evidence and clean-up."""

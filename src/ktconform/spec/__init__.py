@@ -1,0 +1,1 @@
+"""The features, read as requirements. Needs no cluster."""

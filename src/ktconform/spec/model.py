@@ -1,0 +1,140 @@
+"""What the features say, as data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from ktconform.spec.versions import Range
+
+Status = Literal["shipped", "proposed", "superseded"]
+
+
+@dataclass(frozen=True)
+class Step:
+    keyword: str
+    text: str
+    line: int
+    table: tuple[tuple[str, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """One recorded way to fail: at a step or an invariant, seeing a given thing."""
+
+    step: str
+    """The start of the failing step's text; empty for an invariant."""
+    invariant: str
+    seen: tuple[str, ...]
+    """What was seen must contain one of these."""
+
+    def matches(self, step: str, invariant: str, seen: str) -> bool:
+        here = invariant == self.invariant if self.invariant else step.startswith(self.step)
+        return here and any(fragment in seen for fragment in self.seen)
+
+
+@dataclass(frozen=True)
+class KnownViolation:
+    label: str
+    """Such as `O1`; empty where the defect has no catalogue number."""
+    summary: str
+    releases: Range
+    scenarios: tuple[str, ...]
+    """The full ids of the scenarios that it excuses."""
+    symptoms: tuple[Symptom, ...]
+    reports: tuple[str, ...]
+    """Empty if no upstream report is known."""
+    racy: bool
+    """The controller shows the defect on some runs only."""
+    line: int
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A Scenario, or one row of an outline, with its Background steps."""
+
+    id: str
+    requirement: str
+    title: str
+    file: str
+    """Such as `features/kueue/tolerations.feature`."""
+    line: int
+    steps: tuple[Step, ...]
+    aliases: tuple[str, ...]
+    releases: tuple[Range, ...]
+    """Every range that must hold for it to apply, its Rule's and Feature's included."""
+    controllers: frozenset[str]
+    needs: frozenset[str]
+    """What the cluster must offer: `nodes`, `containers`, `disturbance`."""
+    settings: frozenset[str]
+    """What follows `Kueue is configured` in its steps."""
+
+
+@dataclass(frozen=True)
+class Requirement:
+    id: str
+    title: str
+    prose: str
+    feature: str
+    file: str
+    line: int
+    status: Status
+    founding: bool
+    ours: bool
+    """Upstream has promised nothing; the expectation is this suite's."""
+    sources: tuple[str, ...]
+    releases: tuple[Range, ...]
+    aliases: tuple[str, ...]
+    replaces: str
+    declined: tuple[Symptom, ...]
+    """How releases decline a proposed rule."""
+    known: tuple[KnownViolation, ...]
+    scenarios: tuple[Scenario, ...]
+
+
+@dataclass(frozen=True)
+class Feature:
+    title: str
+    prose: str
+    file: str
+    requirements: tuple[Requirement, ...]
+
+
+@dataclass(frozen=True)
+class Spec:
+    features: tuple[Feature, ...]
+
+    @cached_property
+    def requirements(self) -> dict[str, Requirement]:
+        return {rule.id: rule for feature in self.features for rule in feature.requirements}
+
+    @cached_property
+    def scenarios(self) -> dict[str, Scenario]:
+        return {scenario.id: scenario for scenario in self.each_scenario()}
+
+    def each_scenario(self) -> Iterator[Scenario]:
+        for feature in self.features:
+            for rule in feature.requirements:
+                yield from rule.scenarios
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One step definition, as the linter and the step reference see it."""
+
+    template: str
+    """Such as `{subject} has {traits}`."""
+    pattern: str
+    meaning: str
+    group: str
+    takes_table: bool = False
+    is_async: bool = False
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word that fills a slot of a phrase, such as the trait `tolerations`."""
+
+    slot: str
+    name: str
+    meaning: str

@@ -1,0 +1,69 @@
+"""The `Key: value` lines in a description, and the prose around them."""
+
+import re
+from dataclasses import dataclass, field
+
+from ktconform.spec.model import Symptom
+
+RULE_KEYS = {"Source", "Releases", "Status", "Expectation", "Also known as", "Replaces", "Known violation", "Declined"}
+BLOCK_KEYS = {"In", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy"}
+_BLOCKS = {"Known violation", "Declined"}
+_NOTE = re.compile(r"([A-Z][A-Za-z]*(?: [a-z]+){0,2}):(?: +(.*))?")
+
+
+@dataclass
+class Note:
+    key: str
+    value: str
+    inner: list["Note"] = field(default_factory=list)
+
+
+def split(description: str, allowed: set[str]) -> tuple[str, list[Note]]:
+    """Prose comes first and notes last. A misspelt key is an error, as it would silently become prose."""
+    prose: list[str] = []
+    notes: list[Note] = []
+    for line in (line.strip() for line in description.splitlines()):
+        match = _NOTE.fullmatch(line)
+        if not match:
+            if line and notes:
+                raise ValueError(f"prose after the notes: {line!r}")
+            prose.append(line)
+        elif match[1] in allowed:
+            notes.append(Note(match[1], match[2] or ""))
+        elif match[1] in BLOCK_KEYS and notes and notes[-1].key in _BLOCKS:
+            notes[-1].inner.append(Note(match[1], match[2] or ""))
+        else:
+            raise ValueError(f"{match[1]!r} is not a note that belongs here; use one of: {', '.join(sorted(allowed))}")
+    paragraphs = "\n".join(prose).strip().split("\n\n")
+    return "\n\n".join(paragraph.replace("\n", " ") for paragraph in paragraphs), notes
+
+
+def values(notes: list[Note], key: str) -> list[str]:
+    return [note.value for note in notes if note.key == key]
+
+
+def items(notes: list[Note], key: str) -> tuple[str, ...]:
+    return tuple(item for value in values(notes, key) for item in value.split(", "))
+
+
+def single(notes: list[Note], key: str, default: str | None = None) -> str:
+    found = values(notes, key)
+    if len(found) > 1 or not (found or default is not None):
+        raise ValueError(f"exactly one '{key}:' line is needed")
+    return found[0] if found else default or ""
+
+
+def symptoms(block: Note) -> tuple[Symptom, ...]:
+    """Each `Step:` or `Invariant:` line, with the `Seen:` lines under it."""
+    groups: list[tuple[Note, list[str]]] = []
+    for note in block.inner:
+        if note.key in ("Step", "Invariant"):
+            groups.append((note, []))
+        elif note.key == "Seen" and groups:
+            groups[-1][1].append(note.value)
+    if not groups or not all(place.value and seen and all(seen) for place, seen in groups):
+        raise ValueError(f"'{block.key}:' needs a 'Step:' or an 'Invariant:', each followed by 'Seen:'")
+    return tuple(
+        Symptom(place.value, "", tuple(seen)) if place.key == "Step" else Symptom("", place.value, tuple(seen))
+        for place, seen in groups
+    )
