@@ -1,5 +1,7 @@
 """The two ways in which work ends without a verdict."""
 
+from ktconform.text import redacted
+
 
 class BadInput(Exception):
     """The user's flags or files are wrong, and nothing was started. Exit code 2."""
@@ -9,7 +11,7 @@ class Outage(Exception):
     """The environment failed, so no rule is to blame. Exit code 3."""
 
     def __init__(self, part: str, cause: str, log: str = "") -> None:
-        super().__init__(f"{part}: {cause}")
         self.part = part
-        self.cause = cause
-        self.log = log
+        self.cause = redacted(cause)
+        self.log = redacted(log)
+        super().__init__(f"{part}: {self.cause}")

@@ -1,0 +1,5 @@
+import sys
+
+from ktconform.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,19 @@
+"""Messages on standard error, which leave standard output to results."""
+
+import contextlib
+import sys
+import textwrap
+
+from ktconform.text import printable
+
+
+def say(message: str) -> None:
+    """Tells the user what is happening now. A full disk under a redirected stream must not end the run."""
+    with contextlib.suppress(OSError):
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def complain(message: str, log: str = "") -> None:
+    say(f"ktconform: {message}")
+    if log:
+        say(textwrap.indent(log, "  | "))
