@@ -1,0 +1,120 @@
+"""A draft of an upstream bug report, for one scenario that broke."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from ktconform.errors import BadInput
+from ktconform.report import account, words
+from ktconform.report.escape import markdown, markdown_block, markdown_code
+from ktconform.report.formats.markdown import folded, link
+from ktconform.report.model import Report, ScenarioResult
+
+_BROKEN = ("violated", "known-violation")
+_SET_BY_THE_SERVER = {"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"}
+
+
+def choose(report: Report, name: str | None) -> ScenarioResult:
+    """By a scenario's or a requirement's id. With none, the report must have just one violation."""
+    if name is None:
+        named = [each for each in report.scenarios if each.outcome == "violated"] or report.scenarios
+    else:
+        named = [each for each in report.scenarios if name.lower() in _names(each)]
+        if not named:
+            raise BadInput(f"it has no scenario or requirement called {name!r}")
+    broken = [each for each in named if each.outcome in _BROKEN]
+    if not broken:
+        outcomes = ", ".join(dict.fromkeys(words.OUTCOMES[each.outcome] for each in named))
+        raise BadInput(f"{name} is no violation ({outcomes})" if name else "it has no violation")
+    if len(broken) > 1:
+        raise BadInput(f"name one of the scenarios that broke: {words.some([each.id for each in broken], 20)}")
+    return broken[0]
+
+
+def draft(report: Report, result: ScenarioResult) -> str:
+    """Markdown, under the headings of the Kubernetes projects' bug template."""
+    sections = {
+        "What happened": _happened(report, result),
+        "What you expected to happen": _expected(result),
+        "How to reproduce it": _reproduce(report, result),
+        "Environment": _environment(report),
+    }
+    blocks = [f"# {markdown(_title(result))}", *_already_known(result)]
+    for heading, body in sections.items():
+        blocks += [f"## {heading}", *body]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _names(result: ScenarioResult) -> set[str]:
+    return {name.lower() for name in (result.id, result.requirement, *result.aliases)}
+
+
+def _title(result: ScenarioResult) -> str:
+    known = next((finding.known for finding in account.findings_of(result)), None)
+    return known.summary if known else f"Does not hold: {result.title}"
+
+
+def _already_known(result: ScenarioResult) -> Iterator[str]:
+    for known in {each.known.summary: each.known for each in result.findings if each.known}.values():
+        if known.reports:
+            yield f"> Already reported in {', '.join(map(link, known.reports))}. Add to that, rather than file again."
+        if known.fixed_in:
+            yield f"> Fixed in {markdown(known.fixed_in)}."
+        if known.racy:
+            yield "> This is a race, and shows on some runs only."
+
+
+def _happened(report: Report, result: ScenarioResult) -> Iterator[str]:
+    for finding in account.findings_of(result):
+        place = f"The invariant {finding.invariant}" if finding.invariant else account.step_of(result, finding)
+        waited = f" (after waiting {words.seconds(finding.waited)})" if finding.waited else ""
+        lines = [("object", finding.object), ("expected", finding.expected), ("seen", finding.seen + waited)]
+        yield f"{markdown(place) if finding.invariant else markdown_code(place)} did not hold:"
+        yield markdown_block("\n".join(f"{label:<9} {text}" for label, text in lines if text))
+    if not result.findings:
+        yield markdown(words.sentence(account.headline(result)))
+    if result.health:
+        yield f"The cluster at the time: {markdown(result.health)}"
+    for crash in report.crashes:
+        if crash.scenario == result.id:
+            yield f"{markdown(words.title_of(crash.controller))} panicked:\n\n{markdown_block(crash.trace)}"
+    if result.timeline:
+        yield folded("Every change, in order", markdown_block("\n".join(map(words.moment, result.timeline))))
+
+
+def _expected(result: ScenarioResult) -> Iterator[str]:
+    yield markdown(words.sentence(result.rule or result.title))
+    if result.sources:
+        yield f"See {', '.join(map(link, result.sources))}."
+    if result.ours:
+        yield "We found no upstream promise of this, so it may be a request rather than a bug."
+
+
+def _reproduce(report: Report, result: ScenarioResult) -> Iterator[str]:
+    if result.steps:
+        steps = [step for step in result.steps if step.status != "not-run"] or result.steps
+        yield markdown_block("\n".join([f"Scenario: {result.title}", *words.step_lines(steps)]), "gherkin")
+    if result.manifests:
+        yield "These are the objects that the steps create, in order. Any later change to them is in the steps."
+        yield markdown_block(yaml.safe_dump_all(map(_minimal, result.manifests), sort_keys=False), "yaml")
+    yield f"Or let ktconform do it:\n\n{markdown_block(words.rerun(report, result.id), 'sh')}"
+
+
+def _minimal(manifest: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in manifest.items() if key != "status"}
+    if isinstance(metadata := kept.get("metadata"), dict):
+        kept["metadata"] = {key: value for key, value in metadata.items() if value and key not in _SET_BY_THE_SERVER}
+    return kept
+
+
+def _environment(report: Report) -> list[str]:
+    lines = [
+        markdown(words.release(each)) + (f": {markdown_code(each.origin)}" if each.origin else "")
+        for each in report.components
+    ]
+    if report.cluster:
+        local = ", with the controllers as processes and KWOK nodes" if report.cluster == "local" else ""
+        lines.append(f"Cluster: {markdown(report.cluster)}{local}")
+    lines.append(f"Found by ktconform {markdown(report.ktconform)}".rstrip())
+    return ["\n".join(f"- {line}" for line in lines)]

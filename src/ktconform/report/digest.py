@@ -1,0 +1,102 @@
+"""A report, sorted into what a reader asks about. Every format for people starts here."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ktconform.report import words
+from ktconform.report.model import Known, Outcome, Report, ScenarioResult
+from ktconform.report.verdict import judge
+
+MISMATCH = "these releases cannot run a TrainJob together"
+_UNDESCRIBED = Known(summary="The report does not describe the defect")
+
+
+@dataclass(frozen=True)
+class Defect:
+    """One recorded violation, with the scenarios that it concerns."""
+
+    known: Known
+    ids: list[str]
+
+
+class Digest:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.verdict = judge(report)
+        self._excused = frozenset(self.verdict.excused)
+
+    def having(self, outcome: Outcome) -> list[ScenarioResult]:
+        return [result for result in self.report.scenarios if result.outcome == outcome]
+
+    def is_excused(self, result: ScenarioResult) -> bool:
+        return result.id in self._excused
+
+    def has_regressed(self, result: ScenarioResult) -> bool:
+        """It passed in the baseline, and now fails in a way that would otherwise be tolerated."""
+        before = self.report.baseline.scenarios.get(result.id) if self.report.baseline else None
+        tolerated = result.outcome in ("known-violation", "not-implemented")
+        return tolerated and before is not None and before.outcome == "passed"
+
+    def fails_the_run(self, result: ScenarioResult) -> bool:
+        if result.outcome == "violated":
+            return not self.is_excused(result)
+        strictly = self.report.selection.strict and result.outcome in ("known-violation", "skipped")
+        return strictly or self.has_regressed(result)
+
+    @cached_property
+    def violations(self) -> list[ScenarioResult]:
+        """The scenarios to show in full: violations that no baseline excuses, and regressions from it."""
+        new = [result for result in self.having("violated") if not self.is_excused(result)]
+        return new + [result for result in self.report.scenarios if self.has_regressed(result)]
+
+    @cached_property
+    def defects(self) -> list[Defect]:
+        return _by_defect(
+            (known, result.id)
+            for result in self.having("known-violation")
+            for known in [each.known for each in result.findings if each.known] or [_UNDESCRIBED]
+        )
+
+    @cached_property
+    def unseen(self) -> list[Defect]:
+        """Recorded for these releases, and did not show."""
+        return _by_defect((known, result.id) for result in self.report.scenarios for known in result.known_not_seen)
+
+    def by_reason(self, outcome: Outcome) -> dict[str, list[str]]:
+        """Scenario ids by reason, the commonest first."""
+        groups = defaultdict(list)
+        for result in self.having(outcome):
+            groups[self.reason(result)].append(result.id)
+        return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+    def reason(self, result: ScenarioResult) -> str:
+        """A mismatched pair is explained once, and not again for each scenario that it stops."""
+        mismatch = self.report.mismatch
+        if mismatch and mismatch.summary and mismatch.summary in result.reason:
+            return "the releases are a mismatched pair"
+        return result.reason or "no reason is recorded"
+
+    @cached_property
+    def conclusion(self) -> str:
+        """What the verdict rests on. A pass never hides what it tolerated."""
+        counts = self.verdict.counts
+        if self.verdict.exit_code:
+            return "; ".join(self.verdict.reasons)
+        tolerated = []
+        if counts["known-violation"]:
+            tolerated.append(words.outcome_count("known-violation", counts["known-violation"]))
+        if self._excused:
+            tolerated.append(f"{words.count(len(self._excused), 'violation')} that the baseline has too")
+        found = f"no violation beyond {' and '.join(tolerated)}" if tolerated else "no violation"
+        return "; ".join([found, *self.verdict.reasons])
+
+
+def _by_defect(pairs: Iterable[tuple[Known, str]]) -> list[Defect]:
+    defects: dict[str, Defect] = {}
+    for known, name in pairs:
+        ids = defects.setdefault(repr(known), Defect(known, [])).ids
+        if name not in ids[-1:]:
+            ids.append(name)
+    return list(defects.values())

@@ -1,0 +1,1 @@
+"""One module for each format of a run. Each has `render(report) -> str`."""

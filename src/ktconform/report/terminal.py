@@ -1,0 +1,103 @@
+"""A run as the terminal shows it. The gravest news comes first, and the verdict last, where the eye lands."""
+
+from pathlib import Path
+
+from ktconform.report import account, words
+from ktconform.report.digest import MISMATCH, Defect, Digest
+from ktconform.report.escape import one_line
+from ktconform.report.model import Outcome, Report
+from ktconform.report.screen import BAD, DOUBT, GOOD, KNOWN, QUIET, STRONG, Screen
+
+VERDICT_STYLES = {"pass": GOOD, "partial": KNOWN, "fail": BAD, "inconclusive": DOUBT}
+
+_IN_FULL = 25
+_REASONS = 12
+_LOG_LINES = 12
+
+
+def show(report: Report, out: Path | None = None) -> None:
+    """Prints on standard output. `out` is the folder that holds the run's files."""
+    screen, digest = Screen(), Digest(report)
+    _environment(screen, report)
+    _violations(screen, digest, out)
+    _known(screen, digest)
+    _by_reason(screen, digest, "could-not-test", DOUBT)
+    _by_reason(screen, digest, "skipped", KNOWN)
+    _summary(screen, digest, out)
+
+
+def _environment(screen: Screen, report: Report) -> None:
+    if report.mismatch:
+        screen.heading("MISMATCHED PAIR", MISMATCH, BAD)
+        screen.rows([("releases", words.releases(report)), ("seen", report.mismatch.summary)])
+        screen.rows(("" if index else "these work", pair) for index, pair in enumerate(report.mismatch.working_pairs))
+    for problem in report.problems:
+        screen.heading("PROBLEM", f"{problem.part}: {problem.cause}", DOUBT)
+        screen.verbatim("\n".join(problem.log.splitlines()[-_LOG_LINES:]))
+    for crash in report.crashes:
+        during = f", on the objects of {crash.scenario}" if crash.scenario else ""
+        screen.heading("CRASH", f"{words.title_of(crash.controller)} panicked{during}", BAD)
+        screen.verbatim("\n".join(crash.trace.splitlines()[:_LOG_LINES]))
+
+
+def _violations(screen: Screen, digest: Digest, out: Path | None) -> None:
+    for result in digest.violations[:_IN_FULL]:
+        label = "REGRESSION" if digest.has_regressed(result) else "VIOLATION"
+        screen.heading(f"{label} {result.id}", result.title, BAD)
+        screen.rows(account.rows(digest.report, result, out))
+    if rest := digest.violations[_IN_FULL:]:
+        screen.heading("MORE VIOLATIONS", f"{words.count(len(rest), 'scenario')}, told in full in report.html", BAD)
+        for result in rest:
+            screen.item(result.id, one_line(account.headline(result), 150), STRONG, hang=6)
+    if excused := digest.verdict.excused:
+        screen.heading("EXCUSED", f"{words.count(len(excused), 'violation')} that the baseline has too", KNOWN)
+        screen.paragraph(words.some(excused, 12), indent=2)
+
+
+def _known(screen: Screen, digest: Digest) -> None:
+    if digest.defects:
+        scenarios = words.count(digest.verdict.counts["known-violation"], "scenario")
+        screen.heading("KNOWN VIOLATIONS", f"{words.count(len(digest.defects), 'defect')}, in {scenarios}", KNOWN)
+        _defects(screen, digest.defects)
+    if digest.unseen:
+        screen.heading("NOT SEEN", "known violations of these releases that did not show in this run", STRONG)
+        _defects(screen, digest.unseen)
+
+
+def _defects(screen: Screen, defects: list[Defect]) -> None:
+    for defect in defects:
+        known = defect.known
+        screen.item("-", words.defect(known))
+        facts = [words.some(defect.ids, 1), *known.reports, *words.standing(known)]
+        screen.paragraph("; ".join(facts), indent=4, style=QUIET)
+
+
+def _by_reason(screen: Screen, digest: Digest, outcome: Outcome, style: str) -> None:
+    groups = list(digest.by_reason(outcome).items())
+    if groups:
+        screen.heading(words.OUTCOMES[outcome].upper(), words.count(digest.verdict.counts[outcome], "scenario"), style)
+    for reason, ids in groups[:_REASONS]:
+        screen.item("-", one_line(reason, 400))
+        screen.paragraph(words.some(ids, 2), indent=4, style=QUIET)
+    if rest := groups[_REASONS:]:
+        screen.item("-", f"{words.count(len(rest), 'other reason')}, listed in report.html")
+
+
+def _summary(screen: Screen, digest: Digest, out: Path | None) -> None:
+    report, verdict = digest.report, digest.verdict
+    page = out / "report.html" if out else None
+    screen.heading("SUMMARY")
+    screen.rows(
+        [
+            ("tested", words.setting(report)),
+            *(("note", note) for note in words.newer_than_known(report)),
+            ("only", ", ".join(report.selection.only)),
+            ("baseline", report.baseline.path if report.baseline else ""),
+            ("scenarios", words.tally(verdict.counts)),
+            ("time", words.cost(report)),
+            ("report", str(page) if page and page.is_file() else ""),
+        ]
+    )
+    screen.heading(
+        verdict.word.upper(), f"{digest.conclusion} (exit {verdict.exit_code})", VERDICT_STYLES[verdict.word]
+    )
