@@ -36,7 +36,11 @@ class Cluster(ABC):
     """Known after `start`."""
     namespace_labels: tuple[tuple[str, str], ...] = ()
     container_image: str = ""
-    """An image with a POSIX shell, where `containers` is on offer."""
+    """An image with a POSIX shell, where `containers` is on offer. Known after `start`."""
+    container_node_labels: tuple[tuple[str, str], ...] = ()
+    """What a Pod must select so that a real kubelet runs it, and no simulated one."""
+    advice: str = ""
+    """What the user might change if Kueue takes no notice of a Job in our namespaces."""
 
     def __enter__(self) -> Self:
         return self

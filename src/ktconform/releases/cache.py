@@ -48,6 +48,8 @@ def cached(key: str, fill: Callable[[Path], None], say: Say) -> Path:
                 fill(folder)
                 (folder / _COMPLETE).touch()
         finally:
+            if not is_cached(key):
+                shutil.rmtree(folder, ignore_errors=True)
             lock.release()
     except OSError as error:
         raise Outage("cache", f"{error}; KTCONFORM_CACHE chooses another folder than {cache_root()}") from error

@@ -25,11 +25,18 @@ def is_built(program: Program, version: Version) -> bool:
 
 def build_seconds(program: Program) -> int:
     """Builds scale about linearly up to 8 cores."""
-    return program.build_seconds * 2 // min(len(os.sched_getaffinity(0)), 8)
+    return program.build_seconds * 2 // min(_cores(), 8)
 
 
-def check_published(program: Program, version: Version) -> None:
-    """Asks the module proxy first, so that a mistyped release fails before minutes of other builds."""
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_published(program: Program, version: Version, *, for_manifests: bool = False) -> None:
+    """Asks the module proxy first, so that a mistyped release fails before minutes of other builds.
+
+    `for_manifests` is for a candidate, whose program the user has given.
+    """
     proxies = re.split(r"[,|]", os.environ.get("GOPROXY") or "https://proxy.golang.org")
     if not proxies[0].startswith("http") or len([each for each in proxies if each != "direct"]) > 1:
         return
@@ -39,6 +46,8 @@ def check_published(program: Program, version: Version) -> None:
         if error.code not in (403, 404, 410):
             return
         cause = f"the Go module proxy does not have {program.module}@{version} (HTTP {error.code})"
+        if for_manifests:
+            raise BadInput(f"give --{program.name}-manifests for this candidate, as {cause}") from error
         if program.knows(version):
             advice = f"set GOPROXY to one that does, or give --{program.name}-binary and --{program.name}-manifests"
             raise Outage(f"download of {program.name} {version}", f"{cause}; {advice}") from error
@@ -72,7 +81,15 @@ def binary(program: Program, version: Version, say: Say) -> Path:
         minutes = max(1, round(build_seconds(program) / 60))
         say(f"Building {program.name} {version} (once; about {minutes} min here, less after a similar release)")
         arguments = ["install", "-trimpath", "-ldflags=-s -w", f"{program.package}@{version}"]
-        _go(f"build of {program.name} {version}", arguments, say, GOBIN=str(folder))
+        try:
+            _go(f"build of {program.name} {version}", arguments, say, GOBIN=str(folder))
+        except Outage as outage:
+            if "replace directives" not in outage.log:
+                raise
+            advice = f"use --official-images, --{program.name}-image or --{program.name}-binary"
+            raise Outage(
+                outage.part, f"Go cannot install this release, as its go.mod has `replace`; {advice}"
+            ) from None
 
     return cached(_key(program, version), fill, say) / program.package.rpartition("/")[2]
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ktconform.kube.objects import Obj
-from ktconform.releases import gomodules, manifests
+from ktconform.kube.objects import Obj, dig
+from ktconform.releases import gomodules, images, manifests
 from ktconform.releases.cache import Say
+from ktconform.releases.candidates import check_controller
 from ktconform.releases.catalogue import program
-from ktconform.spec.versions import Version
+from ktconform.releases.gobinary import build_info
+from ktconform.spec.versions import CONTROLLERS, Version
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class Source:
 
     name: str
     version: Version
+    binary: Path | None = None
+    image: str = ""
+    manifests: Path | None = None
+    official: bool = False
+    """`image` is the release's own, so its tag never moves."""
 
 
 @dataclass(frozen=True)
@@ -28,25 +35,75 @@ class Install:
     manifests: list[Obj]
     origin: str
     observed: str | None
+    known_digest: str = ""
+    """An image's, or that of a binary as it was when the run began."""
 
     def digest(self) -> str:
-        with self.binary.open("rb") as file:
-            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+        return self.known_digest or _digest(self.binary)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
 
 
 def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
-    """Needs no network once everything is cached."""
-    missing = [source for source in sources if not gomodules.is_built(program(source.name), source.version)]
-    for source in missing:
-        gomodules.check_published(program(source.name), source.version)
+    """Needs no network once everything is cached. What the user gave is checked before any build begins."""
+    for source in sources:
+        if source.binary:
+            check_controller(source.name, source.binary, f"--{source.name}-binary {source.binary}")
+    resolved = {each.name: images.resolve(each.image, say, permanent=each.official) for each in sources if each.image}
+    rendered = fetch_manifests(sources, say)
+    ready = {each.name: _from_binary(each, each.binary, rendered[each.name]) for each in sources if each.binary}
+    for source in sources:
+        if source.image:
+            ready[source.name] = _from_image(source, resolved[source.name], rendered[source.name], say)
+    released = [source for source in sources if source.name not in ready]
+    missing = [program(each.name) for each in released if not gomodules.is_built(program(each.name), each.version)]
     if len(missing) > 1:
-        minutes = round(sum(gomodules.build_seconds(program(source.name)) for source in missing) / 60)
+        minutes = round(sum(map(gomodules.build_seconds, missing)) / 60)
         say(f"{len(missing)} programs must be built first: about {minutes} min here, plus downloads. They are cached")
-    return [_install(source, say) for source in sources]
+    ready |= {source.name: _from_module(source, rendered[source.name], say) for source in released}
+    return [ready[source.name] for source in sources]
 
 
-def _install(source: Source, say: Say) -> Install:
+def fetch_manifests(sources: Sequence[Source], say: Say) -> dict[str, list[Obj]]:
+    """Each source's manifests, by its name: the user's, or else those of its release."""
+    found = {each.name: manifests.offered(each.name, each.manifests, say) for each in sources if each.manifests}
+    released = [source for source in sources if source.name not in found]
+    for source in released:
+        if not manifests.is_rendered(program(source.name), source.version):
+            candidate = bool(source.binary or (source.image and not source.official))
+            gomodules.check_published(program(source.name), source.version, for_manifests=candidate)
+    return found | {each.name: manifests.released(program(each.name), each.version, say) for each in released}
+
+
+def with_manifests(origin: str, source: Source) -> str:
+    return f"{origin}, with manifests {source.manifests}" if source.manifests else origin
+
+
+def _from_module(source: Source, rendered: list[Obj], say: Say) -> Install:
     entry, version = program(source.name), source.version
-    binary = gomodules.binary(entry, version, say)
-    rendered = manifests.released(entry, version, say)
-    return Install(source.name, version, binary, rendered, f"{entry.package}@{version}", str(version))
+    origin = with_manifests(f"{entry.package}@{version}", source)
+    return Install(source.name, version, gomodules.binary(entry, version, say), rendered, origin, str(version))
+
+
+def _from_binary(source: Source, binary: Path, rendered: list[Obj]) -> Install:
+    origin = with_manifests(f"binary {binary}", source)
+    return Install(source.name, source.version, binary.absolute(), rendered, origin, _observed(binary), _digest(binary))
+
+
+def _from_image(source: Source, image: images.Image, rendered: list[Obj], say: Say) -> Install:
+    controller = source.name in CONTROLLERS
+    container = manifests.manager(source.name, rendered) if controller else {}
+    binary = images.binary(image, dig(container, "command[0]", ""), say)
+    if controller:
+        check_controller(source.name, binary, f"the program in image {source.image}")
+    observed = _observed(binary) or (str(source.version) if source.official else None)
+    origin = with_manifests(f"image {source.image}", source)
+    return Install(source.name, source.version, binary, rendered, origin, observed, image.digest)
+
+
+def _observed(binary: Path) -> str | None:
+    info = build_info(binary)
+    return info.version if info else None

@@ -1,19 +1,27 @@
-"""A release's own manifests, rendered."""
+"""A controller's manifests, rendered: those of a release, or those that the user offers."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
-import yaml
-
-from ktconform.files import read_yaml, yaml_documents
-from ktconform.kube.objects import Obj
-from ktconform.releases import gomodules
+from ktconform.errors import BadInput, Outage
+from ktconform.kube.objects import Obj, dig, name_of
+from ktconform.releases import documents, gomodules
 from ktconform.releases.cache import Say, cached, is_cached
 from ktconform.releases.catalogue import Program
 from ktconform.releases.processes import Processes
 from ktconform.releases.tools import tool
-from ktconform.spec.versions import Version
+from ktconform.spec.versions import TITLES, Version
+
+MAIN_CRD = {
+    "kueue": "workloads.kueue.x-k8s.io",
+    "trainer": "trainjobs.trainer.kubeflow.org",
+    "jobset": "jobsets.jobset.x-k8s.io",
+}
+_RECIPES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_SUFFIXES = (".yaml", ".yml", ".json")
+_NAMESPACED = ("Deployment", "Service", "ServiceAccount", "ConfigMap", "Secret", "Role", "RoleBinding")
 
 
 def _key(program: Program, version: Version) -> str:
@@ -24,28 +32,99 @@ def is_rendered(program: Program, version: Version) -> bool:
     return is_cached(_key(program, version))
 
 
-def kustomize(folder: Path, say: Say) -> list[Obj]:
-    command = [tool("kustomize", say), "build", folder.resolve()]
-    with Processes() as processes:
-        return yaml_documents(processes.run(f"kustomize build of {folder}", command))
-
-
 def released(program: Program, version: Version, say: Say) -> list[Obj]:
     def fill(folder: Path) -> None:
         source = gomodules.source(program, version, say)
         say(f"Rendering the manifests of {program.name} {version} (once)")
-        top = Path(program.manifests).parts[0]
-        shutil.copytree(source / top, folder / top, copy_function=shutil.copyfile)
-        _leave_out_jobset(folder / program.manifests / "kustomization.yaml")
-        (folder / "rendered.json").write_text(json.dumps(kustomize(folder / program.manifests, say), default=str))
-        shutil.rmtree(folder / top)
+        (folder / "rendered.json").write_text(json.dumps(kustomize(source / program.manifests, say)))
 
     return list(json.loads((cached(_key(program, version), fill, say) / "rendered.json").read_bytes()))
 
 
-def _leave_out_jobset(kustomization: Path) -> None:
-    """Trainer's overlay downloads JobSet, unless that entry is taken out for a cluster that has its own."""
-    recipe = read_yaml(kustomization)
-    kept = [entry for entry in recipe.get("resources", []) if "third-party" not in entry]
-    if kept != recipe.get("resources", []):
-        kustomization.write_text(yaml.safe_dump({**recipe, "resources": kept}))
+def offered(name: str, path: Path, say: Say) -> list[Obj]:
+    """From a file, a kustomization, or a folder of files at any depth."""
+    given = f"--{name}-manifests {path}"
+    try:
+        found = _read(path, given, say)
+    except OSError as error:
+        raise BadInput(f"{given}: cannot read {error.filename}: {error.strerror}") from error
+    if name == "trainer":
+        found = [obj for obj in found if not name_of(obj).startswith("jobset")]
+    crds = [obj for obj in found if obj["kind"] == "CustomResourceDefinition"]
+    if MAIN_CRD[name] not in map(name_of, crds):
+        raise BadInput(f"{given}: these are not all of {TITLES[name]}'s manifests: the CRD {MAIN_CRD[name]} is missing")
+    if not manager(name, found):
+        raise BadInput(f"{given}: they hold no Deployment of {TITLES[name]}")
+    # Queues and runtimes that come with an installation could only be created once its webhooks answer.
+    groups = {dig(crd, "spec.group") for crd in crds}
+    return _with_namespace(name, [obj for obj in found if obj["apiVersion"].partition("/")[0] not in groups], given)
+
+
+def _read(path: Path, given: str, say: Say) -> list[Obj]:
+    folder = path.parent if path.name in _RECIPES and path.exists() else path
+    if _recipe(folder):
+        try:
+            return kustomize(folder, say)
+        except Outage as outage:
+            if outage.part.startswith("kustomize"):
+                raise BadInput(f"{given}: kustomize cannot build it: {outage.log or outage.cause}") from outage
+            raise
+    if not path.is_dir():
+        return documents.objects(path.read_bytes(), given)
+    if (path / "Chart.yaml").exists():
+        raise BadInput(f"{given}: this is a Helm chart; give what `helm template --include-crds` prints for it")
+    visible = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
+    files = sorted(file for file in visible if file.suffix.lower() in _SUFFIXES and not file.is_dir())
+    if recipes := [file for file in files if file.name in _RECIPES]:
+        raise BadInput(f"{given}: it holds kustomizations, so name the one to build, such as {recipes[0].parent}")
+    return [obj for file in files for obj in documents.objects(file.read_bytes(), str(file))]
+
+
+def _with_namespace(name: str, found: list[Obj], given: str) -> list[Obj]:
+    """`helm template` leaves the Namespace out."""
+    if homeless := [obj for obj in found if obj["kind"] in _NAMESPACED and not obj["metadata"].get("namespace")]:
+        raise BadInput(f"{given}: {homeless[0]['kind']} {name_of(homeless[0])} names no namespace")
+    namespace = deployment(name, found)["metadata"]["namespace"]
+    if any(obj["kind"] == "Namespace" and name_of(obj) == namespace for obj in found):
+        return found
+    return [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}, *found]
+
+
+def deployment(name: str, manifests: list[Obj]) -> Obj:
+    """The controller's own; empty if there is none."""
+    found = [obj for obj in manifests if obj["kind"] == "Deployment"] or [{}]
+    return next((each for each in found if each and name in name_of(each) and "manager" in name_of(each)), found[0])
+
+
+def manager(name: str, manifests: list[Obj]) -> Obj:
+    """The container that runs the controller; empty if there is none."""
+    containers = dig(deployment(name, manifests), "spec.template.spec.containers") or [{}]
+    return dict(next((each for each in containers if each.get("name") == "manager"), containers[0]))
+
+
+def _recipe(folder: Path) -> Path | None:
+    return next((folder / name for name in _RECIPES if (folder / name).is_file()), None)
+
+
+def kustomize(folder: Path, say: Say) -> list[Obj]:
+    program = tool("kustomize", say)
+    with Processes() as processes:
+        command = [program, "build", _without_jobset(folder.resolve(), processes.scratch / "tree")]
+        return documents.objects(processes.run(f"kustomize build of {folder}", command), str(folder))
+
+
+def _without_jobset(folder: Path, scratch: Path) -> Path:
+    """Trainer's overlay downloads JobSet, unless that entry is taken out for a cluster that has its own.
+
+    The entry is taken out of a copy, and the folder to build is returned.
+    """
+    file = _recipe(folder)
+    recipe = next(iter(documents.parse(file.read_bytes(), str(file))), None) if file else None
+    resources = [str(entry) for entry in dig(recipe, "resources", [])]
+    kept = [entry for entry in resources if "third-party/jobset" not in entry]
+    if not (file and recipe) or kept == resources:
+        return folder
+    top = Path(os.path.commonpath([folder, *((folder / entry).resolve() for entry in resources)]))
+    shutil.copytree(top, scratch, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns(".git"))
+    (scratch / file.relative_to(top)).write_text(json.dumps({**recipe, "resources": kept}))
+    return scratch / folder.relative_to(top)

@@ -28,11 +28,12 @@ def tail(log: Path, lines: int = 15) -> str:
 class Processes:
     """A process group with a scratch folder that only the user can read. Both go when this is closed, or we die."""
 
-    def __init__(self) -> None:
+    def __init__(self, if_killed: Command = ()) -> None:
+        """`if_killed` is run, with the children ended and the folder still there, if we die without closing this."""
         self.scratch = Path(tempfile.mkdtemp(prefix="ktconform-"))
         self._children: list[subprocess.Popen[bytes]] = []
         self._reaper = subprocess.Popen(
-            [sys.executable, "-I", "-S", Path(__file__).with_name("reaper.py"), self.scratch],
+            [sys.executable, "-I", "-S", Path(__file__).with_name("reaper.py"), self.scratch, *if_killed],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -60,11 +61,24 @@ class Processes:
         self._children.append(child)
         return child
 
-    def run(self, part: str, command: Command, env: Mapping[str, str] | None = None, **options: Any) -> bytes:
+    def run(
+        self,
+        part: str,
+        command: Command,
+        env: Mapping[str, str] | None = None,
+        *,
+        timeout: float | None = None,
+        **options: Any,
+    ) -> bytes:
         """A program's standard output. If it fails, that is an Outage with the end of its log."""
         with tempfile.NamedTemporaryFile(dir=self.scratch, suffix=".log") as log:
             child = self.spawn(part, command, Path(log.name), env, stdout=subprocess.PIPE, **options)
-            output, _ = child.communicate()
+            try:
+                output, _ = child.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                cause = f"{Path(command[0]).name} did not finish in {timeout:.0f} s"
+                raise Outage(part, cause, tail(Path(log.name))) from None
             if child.returncode:
                 said = tail(Path(log.name)) or output[-2000:].decode(errors="replace")
                 raise Outage(part, f"{Path(command[0]).name} ended with exit code {child.returncode}", said)
