@@ -16,6 +16,13 @@ tools:
 kubernetes: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 kubernetes_patch: {"1.34": "1.34.3"}
 
+# kind's node image for each line of Kubernetes, and an image with a shell for scenarios that run real containers.
+kind:
+  node_image: kindest/node
+  node_tags: {"1.29": v1.29.14, "1.30": v1.30.13, "1.31": v1.31.14, "1.32": v1.32.11, "1.33": v1.33.7, "1.34": v1.34.3,
+              "1.35": v1.35.0}
+  container_image: registry.k8s.io/e2e-test-images/busybox:1.36.1-1
+
 # `lines` gives the last known release of each line. `build_seconds` is a first build on 2 cores.
 programs:
   kueue:

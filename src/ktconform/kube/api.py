@@ -1,5 +1,6 @@
 """Requests to an API server, with objects as plain dictionaries."""
 
+import copy
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -60,6 +61,13 @@ class Api:
     @property
     def server(self) -> str:
         return str(self._configuration.host).rstrip("/")
+
+    def as_user(self, user: str) -> "Api":
+        """The same connection, with requests made in another user's name."""
+        other = copy.copy(self)
+        kept = [header for header in self._headers if not header[0].lower().startswith("impersonate-")]
+        other._headers = (*kept, ("Impersonate-User", user))
+        return other
 
     def disconnect(self) -> None:
         """Drops idle connections, as a process must before it forks. The next request makes a new one."""

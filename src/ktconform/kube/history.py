@@ -48,14 +48,16 @@ class History:
     def now(self) -> float:
         return time.monotonic() - self._began
 
-    def follow(self, resource: Resource, namespace: str = "", **selectors: str) -> None:
-        """Records the objects of a kind from now on. Asking twice is harmless."""
+    def follow(self, resource: Resource, namespace: str = "", *, since: str = "0", **selectors: str) -> None:
+        """Records the objects of a kind from now on, or from a revision. Asking twice is harmless."""
         feed = _Feed(resource, namespace, tuple(selectors.items()))
         if feed not in self._watches:
             with self._changed:
                 self._live[feed] = {}
             record = partial(self._record, feed)
-            self._watches[feed] = Watch(self._api, resource, record, self._break, namespace=namespace, **selectors)
+            self._watches[feed] = Watch(
+                self._api, resource, record, self._break, namespace=namespace, since=since, **selectors
+            )
 
     def follows(self, kind: str) -> bool:
         return any(feed.resource.kind == kind for feed in self._watches)
@@ -89,6 +91,11 @@ class History:
     def changes(self) -> list[Change]:
         with self._changed:
             return sorted(self._changes, key=lambda change: change.revision)
+
+    def arrivals(self, start: int = 0, stop: int | None = None) -> list[Change]:
+        """The changes in the order in which they arrived, which is the cluster's only within one kind."""
+        with self._changed:
+            return self._changes[start:stop]
 
     def __len__(self) -> int:
         return len(self._changes)

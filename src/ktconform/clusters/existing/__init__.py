@@ -1,0 +1,1 @@
+"""A cluster that belongs to someone else, found through a kubeconfig."""

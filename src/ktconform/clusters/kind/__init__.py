@@ -1,0 +1,1 @@
+"""A kind cluster that runs the releases' own images and manifests."""

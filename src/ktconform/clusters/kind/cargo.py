@@ -1,0 +1,48 @@
+"""The images that a kind cluster's nodes need. All are loaded, so a node needs no registry and no credentials."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ktconform.clusters.kind.engine import Engine
+from ktconform.errors import BadInput, Outage
+from ktconform.releases import images
+from ktconform.releases.cache import Say
+from ktconform.releases.processes import Processes
+
+
+@dataclass(frozen=True)
+class Cargo:
+    reference: str
+    digest: str
+    name: str
+    """As a Pod names it."""
+    archive: Path | None = None
+    """None if the engine holds it."""
+
+    def load(self, engine: Engine, cluster: str) -> None:
+        with Processes() as processes:
+            archive = self.archive or processes.scratch / "image.tar"
+            if not self.archive:
+                engine.save(self.reference, archive)
+            engine.kind(["load", "image-archive", archive, "--name", cluster])
+
+
+def find(reference: str, engine: Engine, say: Say, *, permanent: bool = False) -> Cargo | images.Image:
+    """In the engine, or else in its registry. This is quick; `fetch` does the downloading."""
+    parsed = images.Reference.parse(reference)
+    # An engine exports an image that is named by digest with no name at all.
+    if not parsed.digest and (held := engine.image_id(reference)):
+        tagged = reference if parsed.tag else f"{reference}:latest"
+        return Cargo(tagged, held, tagged)
+    try:
+        return images.resolve(reference, say, permanent=permanent)
+    except BadInput as error:
+        raise BadInput(f"{error}; {engine.program} does not hold it either") from error
+    except Outage as outage:
+        raise Outage(outage.part, f"{engine.program} does not hold it, and: {outage.cause}", outage.log) from outage
+
+
+def fetch(found: Cargo | images.Image, engine: Engine, say: Say) -> Cargo:
+    if isinstance(found, Cargo):
+        return found
+    return Cargo(str(found.reference), found.digest, found.local_name, images.archive(found, engine.machine, say))

@@ -1,0 +1,252 @@
+"""Creating, filling and deleting the kind cluster."""
+
+import contextlib
+import json
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import filelock
+
+from ktconform.clusters import shipped
+from ktconform.clusters.base import Cluster
+from ktconform.clusters.kind import cargo, installation
+from ktconform.clusters.kind.claims import Claim
+from ktconform.clusters.kind.controller import REAL_NODE, KindController
+from ktconform.clusters.kind.engine import Engine
+from ktconform.clusters.kind.shape import Shape
+from ktconform.clusters.tenancy import Tenancy
+from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.errors import BadInput, Outage
+from ktconform.kube.access import Access
+from ktconform.kube.api import Api
+from ktconform.kube.objects import Obj, dig, name_of
+from ktconform.releases import images, installs
+from ktconform.releases.cache import Say
+from ktconform.releases.catalogue import NONE, catalogue, program
+from ktconform.releases.installs import Source
+from ktconform.releases.processes import Processes, tail
+from ktconform.report.model import Component
+from ktconform.spec.versions import CONTROLLERS, TITLES, Version
+
+_KWOK = "KWOK"
+_KWOK_STAGES = ("node-initialize", "node-heartbeat-with-lease", "pod-ready", "pod-delete")
+
+
+class KindCluster(Cluster):
+    kind = "kind"
+    offers = frozenset({"nodes", "containers"})
+    container_node_labels = (REAL_NODE,)
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        kwok: Source,
+        shape: Shape,
+        say: Say,
+        *,
+        container_image: str = "",
+        mirror: str = "",
+        timeout_scale: float = 1.0,
+    ) -> None:
+        """Every source names an image. KWOK runs on this machine, so it may come from a build instead."""
+        self._sources = {source.name: source for source in sources}
+        self._kwok_source = kwok
+        self._shape = shape
+        self._say = say
+        self._wanted_container_image = container_image
+        self._mirror = mirror
+        self._scale = timeout_scale
+        self._images: dict[str, cargo.Cargo] = {}
+        self._controllers: dict[str, KindController] = {}
+        self._observed_kubernetes: str | None = None
+        self._kwok_process: subprocess.Popen[bytes] | None = None
+        self._logs: dict[str, Path] = {}
+        self._undo = contextlib.ExitStack()
+        self.disposable = not shape.keep
+        self.releases = {
+            **dict.fromkeys(CONTROLLERS),
+            **{source.name: source.version for source in sources},
+            "kubernetes": shape.kubernetes,
+        }
+
+    def prepare(self) -> None:
+        engine = self._engine = Engine(self._say, self._scale)
+        found = {
+            name: cargo.find(source.image, engine, self._say, permanent=source.official)
+            for name, source in self._sources.items()
+        }
+        self._reused = bool(self._shape.name) and self._shape.name in engine.clusters()
+        self.disposable = not (self._reused or self._shape.keep)
+        if self._shape.node_image and not self._reused:
+            cargo.find(self._shape.node_image, engine, self._say)
+        self._manifests = installs.fetch_manifests(list(self._sources.values()), self._say)
+        self._shell = self._find_shell()
+        self._images = {name: cargo.fetch(each, engine, self._say) for name, each in found.items()}
+        (self._kwok,) = installs.fetch([self._kwok_source], self._say)
+
+    def _find_shell(self) -> cargo.Cargo | None:
+        wanted = self._wanted_container_image
+        reference = wanted or images.mirrored(catalogue()["kind"]["container_image"], self._mirror)
+        try:
+            found = cargo.find(reference, self._engine, self._say, permanent=not wanted)
+            return cargo.fetch(found, self._engine, self._say)
+        except (BadInput, Outage):
+            if wanted:
+                raise
+            self._say(f"{reference} is out of reach, so real containers will use kube-proxy's image for its shell")
+            return None
+
+    def start(self, run: str, configuration: KueueConfiguration) -> None:
+        name = self._shape.name or f"ktconform-{run}"
+        self._create(name)
+        api = self._api = Api(self.access, timeout=30 * self._scale)
+        self._installation = installation.Installation(api, self._scale)
+        self._installation.mark_real_nodes()
+        self._observe_kubernetes()
+        for each, image in self._images.items():
+            log = self._logs[TITLES[each]] = self._processes.scratch / f"{each}.log"
+            log.touch()
+            self._controllers[each] = KindController(each, self._manifests[each], image, log, self._scale)
+            self._undo.callback(self._controllers[each].close)
+        for image in filter(None, (*self._images.values(), self._shell)):
+            self._say(f"Loading {image.reference}")
+            image.load(self._engine, name)
+        self.container_image = self._shell.name if self._shell else self._kube_proxy_image()
+        self._install(configuration)
+        self._start_kwok()
+        if not self.disposable:
+            self._undo.enter_context(Tenancy(self.access, run, self._say, self._scale))
+
+    def _create(self, name: str) -> None:
+        engine, shape = self._engine, self._shape
+        try:
+            claim = Claim(name)
+        except filelock.Timeout:
+            raise BadInput(f"--kind-name {name}: another run is using that cluster") from None
+        self._undo.callback(claim.release)
+        deletion = engine.kind_command("delete", "cluster", "--name", name, "--kubeconfig", "/dev/null")
+        self._processes = self._undo.enter_context(Processes(if_killed=deletion if self.disposable else ()))
+        scratch = self._processes.scratch
+        if self.disposable:
+            claim.mark_due()
+            self._undo.callback(self._delete, claim)
+        else:
+            claim.settle()
+            self._undo.callback(self._say_kept, name)
+        if self._reused:
+            self._say(f"Reusing the kind cluster {name}")
+        else:
+            self._say(f"Creating the kind cluster {name}")
+            (scratch / "kind.json").write_text(shape.config_text(self._scale))
+            image = ["--image", shape.node_image] if shape.node_image else []
+            engine.kind(["create", "cluster", "--name", name, "--config", scratch / "kind.json", *image])
+        (scratch / "kubeconfig").write_text(engine.kind(["get", "kubeconfig", "--name", name]))
+        self.access = Access(str(scratch / "kubeconfig"), f"kind-{name}")
+
+    def _delete(self, claim: Claim) -> None:
+        self._say(f"Deleting the kind cluster {claim.name}")
+        self._engine.delete(claim.name)
+        claim.settle()
+
+    def _say_kept(self, name: str) -> None:
+        self._say(f"The kind cluster stays. Reuse it with --kind-name {name}, or: kind delete cluster --name {name}")
+
+    def _observe_kubernetes(self) -> None:
+        self._observed_kubernetes = observed = self._api.request("GET", "/version").body["gitVersion"]
+        if match := re.match(r"v\d+\.\d+\.\d+", observed):
+            self.releases = {**self.releases, "kubernetes": Version.parse(match[0])}
+
+    def _kube_proxy_image(self) -> str:
+        daemons = self._api.get(self._api.resource("apps/v1", "DaemonSet"), "kube-proxy", "kube-system")
+        if not daemons:
+            raise Outage("kind", "real containers need an image with a shell; give --container-image")
+        return str(dig(daemons, "spec.template.spec.containers[0].image"))
+
+    def _kueue_manifests(self, configuration: KueueConfiguration) -> list[Obj]:
+        kueue = self._controllers["kueue"]
+        return kueue.manifests(configuration.over(kueue.shipped_configuration(), self._sources["kueue"].version))
+
+    def _install(self, configuration: KueueConfiguration) -> None:
+        """Kueue comes last: it looks for the others' CRDs, and until it answers, its webhooks refuse their Pods."""
+        self._say(f"Installing {', '.join(each.part for each in self._controllers.values())}")
+        others = {name: each for name, each in self._controllers.items() if name != "kueue"}
+        first = [obj for each in others.values() for obj in each.manifests()] + shipped.wrapper_kind()
+        last = self._kueue_manifests(configuration) if "kueue" in self._controllers else []
+        if self._reused:
+            self._installation.take_over(first + last)
+        self._installation.put(installation.passive(first))
+        self._installation.put(installation.active(first))
+        self._installation.put(installation.passive(last))
+        for controller in others.values():
+            self._await(controller)
+        self.configure(configuration)
+
+    def configure(self, configuration: KueueConfiguration) -> None:
+        if kueue := self._controllers.get("kueue"):
+            objects = self._kueue_manifests(configuration)
+            self._installation.put(installation.passive(objects))
+            self._installation.put(installation.active(objects))
+            self._await(kueue)
+
+    def _await(self, controller: KindController) -> None:
+        self._say(f"Waiting for {controller.part}")
+        controller.await_ready(self._api)
+        try:
+            self._installation.await_admission(controller.name, self._manifests[controller.name])
+        except Outage as outage:
+            cause = f"its Pod is ready, but its webhook does not answer: {outage.cause}"
+            raise controller.failure() or Outage(controller.part, cause, tail(controller.log)) from outage
+
+    def _start_kwok(self) -> None:
+        """It acts only for Nodes with its annotation, and keeps their leases so that Kubernetes takes them as alive."""
+        scratch = self._processes.scratch
+        stages = [json.dumps(stage) for stage in self._kwok.manifests if name_of(stage) in _KWOK_STAGES]
+        (scratch / "kwok.yaml").write_text("\n---\n".join(stages))
+        self._logs[_KWOK] = scratch / "kwok.log"
+        command = [
+            str(self._kwok.binary),
+            f"--kubeconfig={self.access.kubeconfig}",
+            f"--config={scratch / 'kwok.yaml'}",
+            "--manage-all-nodes=false",
+            "--manage-nodes-with-annotation-selector=kwok.x-k8s.io/node=fake",
+            "--node-lease-duration-seconds=40",
+            "--cidr=10.0.0.0/16",
+        ]
+        self._kwok_process = self._processes.spawn(_KWOK, command, self._logs[_KWOK], {"HOME": str(scratch)})
+
+    def components(self) -> list[Component]:
+        kubernetes = Component(
+            name="kubernetes",
+            claimed=str(self.releases["kubernetes"]),
+            observed=self._observed_kubernetes,
+            origin="kind" if getattr(self, "_reused", False) else f"kind {self._shape.node_image}".strip(),
+        )
+        return [*map(self._component, CONTROLLERS), kubernetes]
+
+    def _component(self, name: str) -> Component:
+        if not (source := self._sources.get(name)):
+            return Component(name=name, claimed=NONE)
+        image = self._images.get(name)
+        return Component(
+            name=name,
+            claimed=str(source.version),
+            # Anyone can give an image in the engine a release's name.
+            observed=str(source.version) if source.official and image and image.archive else None,
+            origin=installs.with_manifests(f"image {source.image}", source),
+            digest=image.digest if image else None,
+            newer_than_known=program(name).is_newer_than_known(source.version),
+        )
+
+    def failure(self) -> Outage | None:
+        if (kwok := self._kwok_process) and (code := kwok.poll()) is not None:
+            return Outage(_KWOK, f"the process ended with code {code}", tail(self._logs[_KWOK]))
+        return next(filter(None, (each.failure() for each in list(self._controllers.values()))), None)
+
+    def logs(self) -> dict[str, Path]:
+        return dict(self._logs)
+
+    def stop(self) -> None:
+        self._kwok_process, self._controllers, self._logs = None, {}, {}
+        self._undo.close()

@@ -1,0 +1,80 @@
+"""The container engine and the `kind` program."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from ktconform.errors import Outage
+from ktconform.releases.cache import Say
+from ktconform.releases.processes import Processes
+from ktconform.releases.tools import tool
+
+PART = "container engine"
+_PROVIDER = "KIND_EXPERIMENTAL_PROVIDER"
+_ENGINES = ("docker", "podman", "nerdctl")
+_ANSWER_SECONDS = 15
+_MACHINES = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+class Engine:
+    def __init__(self, say: Say, timeout_scale: float = 1.0) -> None:
+        """Raises Outage unless an engine answers."""
+        self._say = say
+        self._timeout = _ANSWER_SECONDS * timeout_scale
+        wanted = [os.environ[_PROVIDER]] if os.environ.get(_PROVIDER) else _ENGINES
+        cause = f"there is no {' or '.join(wanted)} on the PATH"
+        for self.program in filter(shutil.which, wanted):
+            field = "{{.Host.Arch}}" if self.program == "podman" else "{{.Architecture}}"
+            try:
+                machine = self._ask("info", "--format", field)
+            except Outage as outage:
+                cause = f"{self.program} says: {(outage.log or outage.cause).strip().splitlines()[0]}"
+                continue
+            if machine:
+                self.machine = _MACHINES.get(machine, machine)
+                return
+            cause = f"{self.program} reaches no engine"
+        raise Outage(PART, f"--cluster kind needs one, and {cause.rstrip('.?')}. --cluster local, the default, needs none")
+
+    def _ask(self, *arguments: str) -> str:
+        with Processes() as processes:
+            return processes.run(PART, [self.program, *arguments], timeout=self._timeout).decode().strip()
+
+    def image_id(self, reference: str) -> str | None:
+        """None unless the engine holds the image."""
+        try:
+            found = self._ask("image", "inspect", "--format", "{{.Id}}", reference)
+        except Outage as outage:
+            if "did not finish" in outage.cause:
+                raise
+            return None
+        return f"sha256:{found.removeprefix('sha256:')}"
+
+    def save(self, reference: str, archive: Path) -> None:
+        """An engine that keeps every platform's index exports layers that it lacks, unless it is told which one."""
+        command: list[str | Path] = [self.program, "save", "--output", archive]
+        with Processes() as processes:
+            try:
+                processes.run(PART, [*command, f"--platform=linux/{self.machine}", reference])
+            except Outage:
+                processes.run(PART, [*command, reference])
+
+    def kind_command(self, *arguments: str | Path) -> list[str | Path]:
+        """The user's own kind, which suits their clusters and node images, or else ours."""
+        kind = shutil.which("kind") or tool("kind", self._say)
+        provider = [] if self.program == "docker" else ["env", f"{_PROVIDER}={self.program}"]
+        return [*provider, Path(kind).absolute(), *arguments]
+
+    def kind(self, arguments: Sequence[str | Path], timeout: float | None = None) -> str:
+        with Processes() as processes:
+            # kind edits the kubeconfig that it finds, and leaves archives in TMPDIR if it is interrupted.
+            env = {"KUBECONFIG": str(processes.scratch / "kubeconfig"), "TMPDIR": str(processes.scratch)}
+            part = f"kind {' '.join(map(str, arguments[:2]))}"
+            return processes.run(part, self.kind_command(*arguments), env, timeout=timeout, cwd=None).decode()
+
+    def clusters(self) -> list[str]:
+        return self.kind(["get", "clusters"], self._timeout).split()
+
+    def delete(self, name: str) -> None:
+        self.kind(["delete", "cluster", "--name", name], self._timeout * 8)

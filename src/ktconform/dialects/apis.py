@@ -1,0 +1,81 @@
+"""The APIs that a cluster serves, found from its CRDs. The suite thinks in the newest; this translates."""
+
+import copy
+from dataclasses import dataclass
+
+from ktconform.dialects import overrides
+from ktconform.kube.api import Api, Resource
+from ktconform.kube.objects import Obj, dig, put
+
+_CRDS = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False)
+_FIXED = {
+    "v1": ("Namespace", "Node", "Pod", "ConfigMap", "Event"),
+    "batch/v1": ("Job", "CronJob"),
+    "apps/v1": ("Deployment", "ReplicaSet", "StatefulSet"),
+    "rbac.authorization.k8s.io/v1": ("Role", "RoleBinding"),
+    "ktconform.example/v1": ("Wrapper",),
+}
+_KINDS = {
+    "kueue": ("Workload", "LocalQueue", "ClusterQueue", "ResourceFlavor", "AdmissionCheck", "WorkloadPriorityClass"),
+    "trainer": ("TrainJob", "TrainingRuntime", "ClusterTrainingRuntime"),
+    "jobset": ("JobSet",),
+}
+MAIN_CRDS = {
+    "kueue": "workloads.kueue.x-k8s.io",
+    "trainer": "trainjobs.trainer.kubeflow.org",
+    "jobset": "jobsets.jobset.x-k8s.io",
+}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    versions: dict[str, str]
+    """The API version of each controller whose CRDs are installed: the one that it stores."""
+    override_field: str = ""
+
+    @classmethod
+    def of(cls, api: Api) -> "Dialect":
+        versions, field = {}, ""
+        for controller, name in MAIN_CRDS.items():
+            if crd := api.get(_CRDS, name):
+                stored = next(version for version in crd["spec"]["versions"] if version["storage"])
+                versions[controller] = f"{crd['spec']['group']}/{stored['name']}"
+                if controller == "trainer":
+                    fields = dig(stored, "schema.openAPIV3Schema.properties.spec.properties", {})
+                    field = next((each for each in overrides.FIELDS if each in fields), overrides.PATCHES)
+        return cls(versions, field)
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.versions.get("kueue"), self.override_field)))
+
+    def api_versions(self) -> dict[str, str]:
+        """By kind, for the kinds that the suite uses and this cluster has."""
+        groups = [*_FIXED.items(), *((version, _KINDS[name]) for name, version in self.versions.items())]
+        return {kind: version for version, kinds in groups for kind in kinds}
+
+    @property
+    def _is_v1beta1(self) -> bool:
+        return self.versions.get("kueue", "").endswith("/v1beta1")
+
+    def read(self, obj: Obj) -> Obj:
+        """A stored object as the newest releases spell it. The argument is not changed."""
+        if obj["kind"] == "TrainJob":
+            return overrides.as_patches(obj)
+        if obj["kind"] == "Workload" and (name := dig(obj, "spec.priorityClassName")):
+            return {**obj, "spec": {**obj["spec"], "priorityClassRef": {"name": name}}}
+        return obj
+
+    def write(self, obj: Obj) -> Obj:
+        """The reverse of `read`."""
+        obj = {"apiVersion": self.api_versions()[obj["kind"]], **obj}
+        if obj["kind"] == "TrainJob":
+            return overrides.in_dialect(obj, self.override_field)
+        if self._is_v1beta1 and obj["kind"] in ("Workload", "ClusterQueue"):
+            obj = copy.deepcopy(obj)
+            spec = obj["spec"]
+            spec.pop("priorityClassRef", None)
+            if "cohortName" in spec:
+                spec["cohort"] = spec.pop("cohortName")
+            if checks := spec.pop("admissionChecksStrategy", None):
+                put(spec, "admissionChecks", [check["name"] for check in checks["admissionChecks"]])
+        return obj

@@ -1,0 +1,1 @@
+"""Users' files in, an upgrade's effects out."""

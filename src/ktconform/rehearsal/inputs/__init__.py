@@ -1,0 +1,1 @@
+"""Reading files as people have them. Nothing here starts a cluster."""

@@ -1,0 +1,90 @@
+"""Mistakes in an object that are worth a message before any cluster starts."""
+
+import re
+from typing import Any
+
+from ktconform.kube.objects import Obj, quantity
+from ktconform.rehearsal.inputs.documents import Path, Place
+from ktconform.rehearsal.kinds import is_exported
+
+_PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\{\{.*\}\}|^\$[A-Z_]{2,}$")
+_FREE_TEXT = {"command", "args", "env", "annotations", "description", "message"}
+_TEXT_MAPS = {"labels", "annotations", "nodeSelector", "nodeLabels", "matchLabels"}
+_AMOUNT_MAPS = {"requests", "limits", "capacity", "allocatable", "resourceUsage"}
+_AMOUNTS = {"nominalQuota", "borrowingLimit", "lendingLimit"}
+_TEXTS = {
+    *("name", "generateName", "namespace", "kind", "apiVersion", "uid", "image", "key", "manager", "clusterQueue"),
+    *("serviceAccountName", "claimName", "priorityClassName", "runtimeClassName", "schedulerName", "type"),
+}
+_NUMBERS = {"replicas", "parallelism", "completions", "numNodes", "count"}
+_MAPPINGS = {"metadata", "spec", "template", "jobTemplate", "trainer", "runtimeRef", "admission", *_TEXT_MAPS}
+_LISTS_OF_MAPPINGS = {
+    *("containers", "initContainers", "volumes", "env", "tolerations", "taints", "nodeTaints", "replicatedJobs"),
+    *("ownerReferences", "conditions", "resourceGroups", "runtimePatches", "podTemplateOverrides", "podSpecOverrides"),
+    *("podSets", "podSetAssignments", "jobsStatus", "matchExpressions", "nodeSelectorTerms", "levels"),
+}
+_NAME = re.compile(r"[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?")
+
+
+def check(obj: Obj, place: Place) -> None:
+    """Raises BadInput. Messages name fields and never their values."""
+    _Check(obj, place).walk(obj, (), free_text=False)
+    for field in ("name", "namespace"):
+        if (name := obj["metadata"].get(field)) and not _NAME.fullmatch(name):
+            cause = "is not a valid name: use lower-case letters, digits, - and ."
+            raise (place / "metadata" / field).fault(f"metadata.{field} of this {obj['kind']} {cause}")
+
+
+class _Check:
+    def __init__(self, obj: Obj, place: Place) -> None:
+        self._kind = obj["kind"]
+        self._place = place
+        self._hand_written = not is_exported(obj)
+
+    def walk(self, value: Any, path: Path, *, free_text: bool) -> None:
+        if value is None:
+            if path and isinstance(path[-1], int):
+                self._refuse(path, "is an empty list item")
+            return
+        if isinstance(value, str) and self._hand_written and not free_text and _PLACEHOLDER.search(value):
+            self._refuse(path, "holds an unfilled placeholder; render the file first, as with envsubst or helm")
+        if path and (cause := _wrong_type(value, path)):
+            self._refuse(path, cause)
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                self.walk(inner, (*path, key), free_text=free_text or key in _FREE_TEXT)
+        elif isinstance(value, list):
+            for index, inner in enumerate(value):
+                self.walk(inner, (*path, index), free_text=free_text)
+
+    def _refuse(self, path: Path, cause: str) -> None:
+        place = self._place
+        for step in path:
+            place /= step
+        field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
+        raise place.fault(f"{field} of this {self._kind} {cause}")
+
+
+def _wrong_type(value: Any, path: Path) -> str:
+    key, parent = path[-1], path[-2] if len(path) > 1 else ""
+    if parent in ("options", "volumeAttributes", "flavors") and isinstance(key, str):
+        return ""
+    is_value = key == "value" and len(path) > 2 and path[-3] in ("env", "tolerations", "taints", "nodeTaints")
+    if parent in _TEXT_MAPS or parent in ("command", "args", "values") or key in _TEXTS or is_value:
+        if isinstance(value, bool | int | float):
+            return f"is read by Kubernetes as a {'boolean' if isinstance(value, bool) else 'number'}; put it in quotes"
+        return "" if isinstance(value, str) else "must be text"
+    if key in _AMOUNTS or (parent in _AMOUNT_MAPS and isinstance(key, str)):
+        return "" if _is_amount(value) else "is not an amount such as 2, 500m or 16Gi"
+    if key in _NUMBERS:
+        return "" if type(value) is int else "must be a whole number, without quotes"
+    if key in _MAPPINGS or parent in _LISTS_OF_MAPPINGS or path == ("status",):
+        return "" if isinstance(value, dict) else "must be a mapping"
+    return "must be a list" if key in _LISTS_OF_MAPPINGS and not isinstance(value, list) else ""
+
+
+def _is_amount(value: Any) -> bool:
+    try:
+        return not isinstance(value, bool) and len(str(value)) < 40 and abs(quantity(value).adjusted()) < 30
+    except (ValueError, TypeError, ArithmeticError):
+        return False

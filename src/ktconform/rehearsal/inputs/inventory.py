@@ -1,0 +1,213 @@
+"""Everything that the input holds, told apart by content."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ktconform.errors import BadInput
+from ktconform.kube.objects import Obj, dig
+from ktconform.rehearsal import kinds
+from ktconform.rehearsal.inputs.checks import check
+from ktconform.rehearsal.inputs.documents import Place, documents
+from ktconform.rehearsal.inputs.settings import AllSettings
+from ktconform.rehearsal.inputs.sources import Text, texts
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.notes import Notes
+from ktconform.rehearsal.trees import copied, mappings
+
+HIDDEN = "hidden-"
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_SNAPSHOT = "-runtime-snapshot"
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "kustomization")
+_RECIPES = ("Application", "ApplicationSet", "HelmRelease")
+_WHY_SKIPPED = {
+    "Secret": "Secrets are never loaded",
+    **dict.fromkeys(_RECIPES, "a recipe, not the objects that it makes; render it and pass the result"),
+    **dict.fromkeys(
+        ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService", "CustomResourceDefinition"),
+        "only the releases' own CRDs and webhooks are installed",
+    ),
+    **dict.fromkeys(("MultiKueueCluster", "MultiKueueConfig"), "a rehearsal reaches no other cluster"),
+}
+
+
+class Inventory:
+    def __init__(self) -> None:
+        self.objects: dict[Ref, Obj] = {}
+        """Those of known kinds, in the order read, with every environment value replaced."""
+        self.foreign: dict[Ref, Obj] = {}
+        """The metadata of jobs whose controllers do not run here."""
+        self.snapshots: dict[Ref, Obj] = {}
+        """The runtime that a TrainJob really uses, by that TrainJob."""
+        self.places: dict[Ref, Place] = {}
+        self.settings = AllSettings()
+        self.sources: list[str] = []
+        self.notes = Notes()
+        self._recipe: Place | None = None
+        self._stand_ins: dict[str, str] = {}
+        self._generated: Counter[tuple[str, str, str]] = Counter()
+
+    def of_kind(self, *wanted: str) -> list[Obj]:
+        return [obj for ref, obj in self.objects.items() if ref.kind in wanted]
+
+    def read(self, found: Iterable[Text]) -> "Inventory":
+        for text in found:
+            if text.content is None:
+                self.notes.add("skipped", "not a file named .yaml, .yml or .json", text.name)
+                continue
+            self.sources.append(text.name)
+            for value, place in documents(text.name, text.content):
+                self.take(value, place, named=text.named)
+        if self._recipe and not (self.objects or self.has_settings()):
+            raise self._recipe.fault(f"this is {_WHY_SKIPPED['Application']}")
+        return self
+
+    def has_settings(self) -> bool:
+        return any(each.config or each.gates or each.helm_values for each in self.settings.values())
+
+    def take(self, value: Any, place: Place, *, named: bool = True) -> None:
+        if isinstance(value, list) and (named or all(isinstance(item, dict) and "kind" in item for item in value)):
+            for index, item in enumerate(value):
+                self.take(item, place / index)
+        elif _is_kustomization(value, place):
+            folder = os.path.dirname(place.source) or "."
+            raise place.fault(
+                f"a kustomization is a recipe, not the objects; use `kustomize build {folder} | ktconform rehearse ... -`"
+            )
+        elif isinstance(value, dict) and ("kind" in value or {"apiVersion", "metadata"} <= value.keys()):
+            self._take_object(value, place)
+        elif not self.settings.take_values(value, place):
+            if named:
+                raise place.fault("this is no Kubernetes object, controller configuration or Helm values for either")
+            self.notes.add("skipped", "no Kubernetes object, configuration or Helm values", place.source)
+
+    def _take_object(self, obj: Obj, place: Place) -> None:
+        kind = obj.get("kind")
+        if isinstance(kind, str) and kind.endswith("List") and ("items" in obj or kind == "List"):
+            return self._take_list(obj, place)
+        for field in ("kind", "apiVersion"):
+            if not (isinstance(obj.get(field), str) and obj[field]):
+                raise place.fault(f"this object has no {field}")
+        name = dig(obj, "metadata.name", "")
+        shown = str(Ref(obj["kind"], str(dig(obj, "metadata.namespace", "")), str(name)))
+        if kind != "Secret" and self.settings.take_object(obj, place):
+            if kind == "Deployment":
+                self.notes.add("skipped", "a controller under test; only its feature gates are read", shown)
+        elif kinds.is_known(obj):
+            self._keep(self.objects, obj, place)
+        elif kind in kinds.FOREIGN_JOBS or (kind != "Secret" and _names_a_queue(obj)):
+            self._keep(self.foreign, {key: obj.get(key) for key in ("apiVersion", "kind", "metadata")}, place)
+        elif kind == "ConfigMap" and str(name).endswith(_SNAPSHOT):
+            self._take_snapshot(obj, place)
+        else:
+            _refuse_near_miss(obj, place)
+            if kind in _RECIPES:
+                self._recipe = place
+            self.notes.add("skipped", _WHY_SKIPPED.get(obj["kind"], "a kind that a rehearsal has no use for"), shown)
+        return None
+
+    def _take_list(self, listing: Obj, place: Place) -> None:
+        items = listing.get("items") or []
+        if not isinstance(items, list):
+            raise (place / "items").fault("items must be a list")
+        # The API's own lists, unlike kubectl's, name the kind only once.
+        kind = listing["kind"].removesuffix("List")
+        shared = {"apiVersion": listing.get("apiVersion"), "kind": kind} if kind else {}
+        for index, item in enumerate(items):
+            self.take(shared | item if isinstance(item, dict) else item, place / "items" / index)
+
+    def _take_snapshot(self, obj: Obj, place: Place) -> None:
+        data, metadata = obj.get("data"), obj["metadata"]
+        job = Ref("TrainJob", str(metadata.get("namespace", "default")), metadata["name"].removesuffix(_SNAPSHOT))
+        for text in data.values() if isinstance(data, dict) else ():
+            for runtime, _ in documents(f"{place.source} ({metadata['name']})", str(text)):
+                if isinstance(dig(runtime, "spec"), dict):
+                    self.snapshots[job] = self._hide(copied(runtime["spec"]))
+
+    def _keep(self, shelf: dict[Ref, Obj], obj: Obj, place: Place) -> None:
+        metadata = obj.get("metadata")
+        if not (isinstance(metadata, dict) and (metadata.get("name") or metadata.get("generateName"))):
+            raise place.fault(f"this {obj['kind']} has no metadata.name")
+        obj = obj | {"metadata": {key: value for key, value in metadata.items() if key != "managedFields"}}
+        check(obj, place)
+        if shelf is self.objects and obj["kind"] in (*kinds.JOBS, *kinds.RUNTIMES, "LocalQueue") and not obj.get("spec"):
+            raise place.fault(f"this {obj['kind']} has no spec; is the file cut short?")
+        obj = self._hide(_without_nulls(obj))
+        self._name(obj)
+        ref = Ref.of(obj)
+        if ref in shelf and not _is_same(shelf[ref], obj):
+            raise place.fault(f"{ref} is also at {self.places[ref]}, and the two differ; give only one")
+        shelf[ref], self.places[ref] = obj, place
+
+    def _name(self, obj: Obj) -> None:
+        kind, metadata = obj["kind"], obj["metadata"]
+        homeless = kind not in kinds.CLUSTER_SCOPED and not metadata.get("namespace")
+        if kind in kinds.CLUSTER_SCOPED:
+            metadata.pop("namespace", None)
+        elif homeless:
+            metadata["namespace"] = "default"
+        if not metadata.get("name"):
+            key = (kind, metadata.get("namespace", ""), metadata["generateName"])
+            self._generated[key] += 1
+            metadata["name"] = key[2][:58] + hashlib.sha256(str(self._generated[key]).encode()).hexdigest()[:5]
+            self.notes.add("substituted", "a name, made from generateName", Ref.of(obj))
+        if homeless:
+            self.notes.add("substituted", "the namespace default, as the file names none", Ref.of(obj))
+
+    def _hide(self, obj: Obj) -> Obj:
+        """No later step can leak what it never sees. Equal values stay equal, and an empty one stays empty."""
+        for mapping in mappings(obj):
+            if isinstance(annotations := mapping.get("annotations"), dict):
+                annotations.pop(_LAST_APPLIED, None)
+            for variable in mapping["env"] if isinstance(mapping.get("env"), list) else ():
+                if isinstance(variable, dict) and variable.get("value"):
+                    value = str(variable["value"])
+                    variable["value"] = self._stand_ins.setdefault(value, f"{HIDDEN}{len(self._stand_ins) + 1}")
+                    self.notes.add("substituted", "every environment value that is not empty, by a placeholder")
+        return obj
+
+
+def read(arguments: Sequence[str]) -> Inventory:
+    return Inventory().read(texts(arguments))
+
+
+def read_settings(path: str) -> AllSettings:
+    inventory = read([path])
+    if not inventory.has_settings():
+        raise BadInput(f"{path}: there is no controller configuration in it")
+    return inventory.settings
+
+
+def _without_nulls(value: Any) -> Any:
+    """A copy. To Kubernetes a null is a field left out."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _names_a_queue(obj: Obj) -> bool:
+    labels = dig(obj, "metadata.labels")
+    return isinstance(labels, dict) and kinds.QUEUE_LABEL in labels and "spec" in obj and obj["kind"] != "Service"
+
+
+def _is_kustomization(value: Any, place: Place) -> bool:
+    group = str(dig(value, "apiVersion", ""))
+    return group.startswith("kustomize.config.k8s.io/") or os.path.basename(place.source).lower() in _KUSTOMIZATIONS
+
+
+def _refuse_near_miss(obj: Obj, place: Place) -> None:
+    """A misspelt job must not pass for an unrelated kind."""
+    group = kinds.group_of(obj)
+    for kind, right in kinds.GROUPS.items():
+        if kind.lower() == obj["kind"].lower() and (group == right or "." not in group):
+            raise place.fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a {kind} of {right or 'v1'}?")
+    if obj["kind"] == "TrainJob" or (group == kinds.TRAINER and "runtimeRef" in str(obj.get("spec"))):
+        raise place.fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a TrainJob of {kinds.TRAINER}?")
+
+
+def _is_same(one: Obj, other: Obj) -> bool:
+    """Two dumps that overlap hold the same object, perhaps at different moments."""
+    uid = one["metadata"].get("uid")
+    return one == other or bool(uid and uid == other["metadata"].get("uid") and one.get("spec") == other.get("spec"))

@@ -1,0 +1,143 @@
+"""The controllers' own settings: a bare configuration, its ConfigMap, a Deployment's flags, or Helm values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ktconform.kube.objects import Obj, dig
+from ktconform.rehearsal.inputs.documents import Place, documents
+from ktconform.rehearsal.kinds import group_of
+from ktconform.rehearsal.trees import copied, values_of
+from ktconform.spec.versions import TITLES
+
+_GROUPS = {
+    "config.kueue.x-k8s.io": "kueue",
+    "config.trainer.kubeflow.org": "trainer",
+    "config.jobset.x-k8s.io": "jobset",
+}
+_EMBEDDED = re.compile(rf"""^\s*\{{?\s*["']?apiVersion["']?: *["']?(?:{"|".join(_GROUPS)})/""", re.MULTILINE)
+_IMAGES = {"kueue": "kueue", "trainer-controller-manager": "trainer", "jobset": "jobset"}
+_CHART_KEYS = {
+    "kueue": {"managerConfig", "controllerManager", "enableCertManager", "enablePrometheus", "enableKueueViz"},
+    "trainer": {"manager", "jobset", "dataCache", "runtimes"},
+}
+_GATE = re.compile(r"[A-Za-z][A-Za-z0-9]*")
+
+
+@dataclass
+class Settings:
+    """What the files say of one controller."""
+
+    name: str
+    config: Obj | None = None
+    config_place: Place | None = None
+    gates: dict[str, bool] = field(default_factory=dict)
+    """From its command line."""
+    gates_place: Place | None = None
+    helm_values: list[tuple[Obj, Place]] = field(default_factory=list)
+    image_tag: str = ""
+
+    def set_config(self, config: Obj, place: Place) -> None:
+        self._check_gates(config.get("featureGates") or {}, place / "featureGates")
+        if self.config is not None and self.config != config:
+            raise place.fault(
+                f"a second {TITLES[self.name]} configuration, which differs from the one at {self.config_place}; "
+                "give one, and pass the one for the new release with --to-config"
+            )
+        self.config, self.config_place = copied(config), place
+
+    def set_gates(self, gates: dict[str, Any], place: Place) -> None:
+        self._check_gates(gates, place)
+        if self.gates and gates and self.gates != gates:
+            raise place.fault(f"these {TITLES[self.name]} feature gates differ from those at {self.gates_place}")
+        if gates:
+            self.gates, self.gates_place = gates, place
+
+    def _check_gates(self, gates: Any, place: Place) -> None:
+        if not isinstance(gates, dict) or not all(_GATE.fullmatch(g) and type(on) is bool for g, on in gates.items()):
+            raise place.fault("each feature gate must be a name that is set to true or false")
+
+
+class AllSettings(dict[str, Settings]):
+    def __init__(self) -> None:
+        super().__init__({name: Settings(name) for name in _GROUPS.values()})
+
+    def take_object(self, obj: Obj, place: Place) -> bool:
+        """Whether the object held a controller's settings."""
+        if obj["kind"] == "Configuration" and group_of(obj) in _GROUPS:
+            self[_GROUPS[group_of(obj)]].set_config(obj, place)
+            return True
+        if obj["kind"] == "ConfigMap" and isinstance(data := obj.get("data"), dict):
+            found = [key for key, text in data.items() if isinstance(text, str) and _EMBEDDED.search(text)]
+            for key in found:
+                self._take_embedded(data[key], place / "data" / key)
+            return bool(found)
+        if obj["kind"] == "Deployment":
+            return self._take_deployment(obj, place)
+        if obj["kind"] in ("Application", "HelmRelease"):
+            return any([self.take_values(values, at) for values, at in _inline_values(obj, place)])  # noqa: C419
+        return False
+
+    def take_values(self, values: Any, place: Place, depth: int = 0) -> bool:
+        """Whether these are Helm values for Kueue or Trainer, perhaps nested in those of an umbrella chart."""
+        if not isinstance(values, dict) or depth > 3:
+            return False
+        chart = next((name for name, keys in _CHART_KEYS.items() if keys & values.keys()), None)
+        if chart is None or (depth and chart == "trainer" and "trainer" not in str(place.path[-1])):
+            return any([self.take_values(inner, place / key, depth + 1) for key, inner in values.items()])  # noqa: C419
+        self[chart].helm_values.append((values, place))
+        if chart == "trainer":
+            self[chart].set_gates(dig(values, "manager.config.featureGates", {}), place / "manager" / "config")
+        else:
+            self._take_kueue_values(values, place)
+        for name in ("kueue", "kubeflow-trainer"):
+            self.take_values(values.get(name), place / name, depth + 1)
+        return True
+
+    def _take_kueue_values(self, values: Obj, place: Place) -> None:
+        if text := dig(values, "managerConfig.controllerManagerConfigYaml"):
+            self._take_embedded(text, place / "managerConfig" / "controllerManagerConfigYaml")
+        gates, at = dig(values, "controllerManager.featureGates", []), place / "controllerManager" / "featureGates"
+        if not isinstance(gates, list) or not all(isinstance(gate, dict) for gate in gates):
+            raise at.fault("featureGates must be a list of name and enabled pairs")
+        self["kueue"].set_gates({str(gate.get("name", "")): _truth(gate.get("enabled")) for gate in gates}, at)
+
+    def _take_embedded(self, text: Any, place: Place) -> None:
+        found = _embedded(text, place)
+        config = found[0][0] if len(found) == 1 else None
+        if not (isinstance(config, dict) and {"apiVersion", "kind"} <= config.keys() and self.take_object(*found[0])):
+            raise place.fault("this must be the text of one Configuration, with its apiVersion and kind")
+
+    def _take_deployment(self, obj: Obj, place: Place) -> bool:
+        containers = dig(obj, "spec.template.spec.containers")
+        for container in containers if isinstance(containers, list) else []:
+            image, _, tag = str(dig(container, "image", "")).partition("@")[0].rpartition("/")[2].partition(":")
+            by_name = (name for name in self if re.search(f"{name}-controller-manager$", str(dig(obj, "metadata.name"))))
+            if (name := _IMAGES.get(image) or next(by_name, None)) and dig(container, "name") == "manager":
+                words = " ".join(str(word) for key in ("command", "args") for word in _as_list(container.get(key)))
+                flags = re.findall(r"-feature-gates[= ](\S+)", words)
+                pairs = [pair.partition("=") for flag in flags for pair in flag.split(",") if pair]
+                self[name].set_gates({gate: _truth(on) for gate, _, on in pairs}, place)
+                self[name].image_tag = tag
+                return True
+        return False
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _truth(value: Any) -> Any:
+    return {"true": True, "false": False}.get(str(value).lower(), value)
+
+
+def _embedded(text: Any, place: Place) -> list[tuple[Any, Place]]:
+    """The documents in a string. Their lines are right where it is a block, as it nearly always is."""
+    return list(documents(place.source, text, place.line() + 1)) if isinstance(text, str) else []
+
+
+def _inline_values(recipe: Obj, place: Place) -> Iterator[tuple[Any, Place]]:
+    if any(re.search("kueue|trainer", str(chart)) for key in ("chart", "path") for chart in values_of(recipe, key)):
+        for values in (*values_of(recipe, "valuesObject"), *values_of(recipe, "values")):
+            yield from _embedded(values, place) if isinstance(values, str) else [(values, place)]

@@ -1,0 +1,1 @@
+"""A rehearsal's record, for people."""

@@ -1,0 +1,121 @@
+"""The ways in which a step holds a claim against a history. Each ends on a watch event or a named bound."""
+
+from collections.abc import Callable, Iterator
+
+from ktconform.kube.history import Change
+from ktconform.scenario import canary
+from ktconform.scenario.findings import Broken, Look
+from ktconform.scenario.scene import Scene
+from ktconform.scenario.stage import Stage
+
+Claim = Callable[[Scene], Look]
+
+
+class Observer:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._history = stage.history
+        self._timeouts = stage.timeouts
+        self._scene = Scene()
+        self._applied = 0
+        self._rested_at = (-1, -1)
+        self.alive: list[str] = []
+        """The parts that answered when last asked."""
+
+    def scene(self) -> Scene:
+        for change in self._history.arrivals(self._applied):
+            self._scene.apply(change)
+            self._applied += 1
+        return self._scene
+
+    def replay(self) -> Iterator[tuple[Change, Scene]]:
+        """The scene after each change, in the cluster's order."""
+        scene = Scene()
+        for change in self._history.changes():
+            scene.apply(change)
+            yield change, scene
+
+    def _activity(self) -> int:
+        return sum(change.obj["kind"] != "Event" for change in self._history.arrivals())
+
+    def _until_quiet(self, probe: Callable[[], Look], quiet: float, deadline: float) -> Look:
+        """The probe's first true answer, or its last once nothing has changed for `quiet` seconds."""
+        while True:
+            before = self._activity()
+            left = min(quiet, deadline - self._history.now())
+            self._history.wait(lambda before=before: bool(probe()) or self._activity() != before, left)  # type: ignore[misc]
+            look = probe()
+            if look or self._activity() == before or self._history.now() >= deadline:
+                return look
+
+    def rest(self, probe: Callable[[], Look] = lambda: Look(False, "")) -> Look:
+        """Returns once the controllers have done all that they are going to do, or as soon as the probe holds."""
+        deadline = self._history.now() + self._timeouts.patience
+        while (mark := (self._activity(), len(self._stage.own_revisions))) != self._rested_at:
+            self.alive = canary.drain(self._stage.api, self._stage.session.echoes, self._timeouts.echo)
+            if look := self._until_quiet(probe, self._timeouts.quiet, self._history.now() + self._timeouts.patience):
+                return look
+            if self._activity() == mark[0] or self._history.now() >= deadline:
+                self._history.catch_up(self._timeouts.request)
+                self._rested_at = mark
+                break
+        return probe()
+
+    def _await(self, expected: str, probe: Callable[[], Look]) -> None:
+        began = self._history.now()
+        deadline = began + self._timeouts.limit
+        while not self._until_quiet(probe, self._timeouts.patience, deadline):
+            before = self._activity()
+            self._rested_at = (-1, -1)
+            if look := self.rest(probe):
+                return
+            if self._activity() == before or self._history.now() >= deadline:
+                raise Broken(expected, look, self._history.now() - began)
+
+    def eventually(self, expected: str, claim: Claim) -> None:
+        self._await(expected, lambda: claim(self.scene()))
+
+    def once(self, expected: str, claim: Claim) -> None:
+        """It holds now, has held at some moment, or comes to."""
+        self._await(expected, lambda: self._first(claim) or claim(self.scene()))
+
+    def _first(self, claim: Claim) -> Look | None:
+        return next(filter(None, (claim(scene) for _, scene in self.replay())), None)
+
+    def steadily(self, expected: str, claim: Claim) -> None:
+        """It holds, and goes on holding at every change until the controllers are at rest."""
+        self.eventually(expected, claim)
+        since = max((change.revision for change in self._history.arrivals(0, self._applied)), default=0)
+
+        def lapse() -> Look:
+            looks = (claim(scene) for change, scene in self.replay() if change.revision > since)
+            failed = next((look for look in looks if not look), None)
+            return Look(False, "") if failed is None else Look(True, failed.seen, failed.object)
+
+        self._forbid(expected, lapse)
+
+    def never(self, expected: str, claim: Claim) -> None:
+        """It has held at no moment, and does not before the controllers are at rest."""
+        self._forbid(expected, lambda: self._first(claim) or Look(False, ""))
+
+    def _forbid(self, expected: str, lapse: Callable[[], Look]) -> None:
+        began = self._history.now()
+        if lapse() or self.rest(lapse):
+            # Watches of different kinds arrive out of step, so only a complete history can convict.
+            self._history.catch_up(self._timeouts.request)
+            if look := lapse() or self.rest(lapse):
+                raise Broken(expected, look, self._history.now() - began)
+
+    def in_order(self, claims: list[tuple[str, Claim]], since: int) -> None:
+        """After revision `since`, each comes to hold no earlier than the one before it."""
+
+        def first_revision(claim: Claim) -> int:
+            return next((each.revision for each, scene in self.replay() if each.revision >= since and claim(scene)), 0)
+
+        for text, claim in claims:
+            self._await(text, lambda claim=claim: Look(True, "") if first_revision(claim) else claim(self.scene()))  # type: ignore[misc]
+        self._history.catch_up(self._timeouts.request)
+        moments = [(first_revision(claim), text) for text, claim in claims]
+        for (earlier, first), (later, second) in zip(moments, moments[1:], strict=False):
+            if later < earlier:
+                raise Broken(f"{first}, and then {second}", Look(False, f"{second} came first"))
