@@ -13,6 +13,8 @@ from rich.style import Style
 from ktconform.report.escape import for_log, one_line, plain
 
 BAD, DOUBT, KNOWN, GOOD, QUIET, STRONG = "bold red", "bold magenta", "bold yellow", "bold green", "dim", "bold"
+TONES = {"bad": BAD, "doubt": DOUBT, "warn": KNOWN, "good": GOOD, "info": "bold blue", "neutral": STRONG}
+"""By the names that the pages' style sheet gives them."""
 
 _WIDEST = 110
 _LABEL = 10

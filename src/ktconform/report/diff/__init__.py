@@ -1,0 +1,1 @@
+"""What is gained and lost between two runs."""

@@ -1,0 +1,143 @@
+"""The comparison itself: a pure function of two reports."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ktconform.report import words
+from ktconform.report.model import Outcome, Report, ScenarioResult
+from ktconform.report.verdict import RAN, entry_of
+
+Kind = Literal[
+    "newly-broken",
+    "no-longer-tested",
+    "no-longer-applicable",
+    "newly-known",
+    "fixed",
+    "gained",
+    "newly-tested",
+    "race",
+    "still-broken",
+    "unchanged",
+]
+
+BROKEN: frozenset[Outcome] = frozenset({"violated", "known-violation"})
+
+
+@dataclass(frozen=True)
+class Change:
+    """One scenario in both runs. A side is None where that run does not have it."""
+
+    kind: Kind
+    old: ScenarioResult | None
+    new: ScenarioResult | None
+
+    @property
+    def latest(self) -> ScenarioResult:
+        result = self.new or self.old
+        assert result is not None
+        return result
+
+
+@dataclass(frozen=True)
+class Diff:
+    old: Report
+    new: Report
+    changes: dict[Kind, list[Change]]
+    """Every kind is a key."""
+
+    @property
+    def worse(self) -> list[str]:
+        reasons = []
+        if self.new.mismatch and not self.old.mismatch:
+            reasons.append("the new releases cannot run a TrainJob together")
+        if broken := self.changes["newly-broken"]:
+            reasons.append(f"{words.count(len(broken), 'scenario')} newly broken")
+        crashed = {crash.controller for crash in self.new.crashes} - {crash.controller for crash in self.old.crashes}
+        return reasons + [f"{words.title_of(name)} crashed in the new run" for name in sorted(crashed)]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why something could be worse without having been seen."""
+        reasons = [f"in the new run, {problem.part}: {problem.cause}" for problem in self.new.problems]
+        if lost := self.changes["no-longer-tested"]:
+            reasons.append(f"{words.count(len(lost), 'scenario')} no longer tested")
+        sides = {"old": self.old, "new": self.new}
+        return reasons + [f"nothing ran in the {name} run" for name, side in sides.items() if not _something_ran(side)]
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.worse else 3 if self.doubts else 0
+
+
+def compare(old: Report, new: Report) -> Diff:
+    changes: dict[Kind, list[Change]] = defaultdict(list)
+    for before, after in _pairs(old, new):
+        kind = _kind(before, after)
+        changes[kind].append(Change(kind, before, after))
+    return Diff(old, new, changes)
+
+
+def _something_ran(report: Report) -> bool:
+    return report.mismatch is not None or any(result.outcome in RAN for result in report.scenarios)
+
+
+def _pairs(old: Report, new: Report) -> Iterator[tuple[ScenarioResult | None, ScenarioResult | None]]:
+    """By id, or else by alias: either run may come from the later ktconform, in which ids were merged."""
+    by_name = {name: each for each in new.scenarios for name in each.aliases} | {
+        each.id: each for each in new.scenarios
+    }
+    paired = set()
+    for before in old.scenarios:
+        after = next((by_name[name] for name in (before.id, *before.aliases) if name in by_name), None)
+        paired.add(after.id if after else None)
+        yield before, after
+    merged = {name: each for each in old.scenarios for name in each.aliases}
+    yield from ((merged.get(after.id), after) for after in new.scenarios if after.id not in paired)
+
+
+def _kind(old: ScenarioResult | None, new: ScenarioResult | None) -> Kind:
+    ran_before = old is not None and old.outcome in RAN
+    if new is None or new.outcome not in RAN:
+        if not ran_before:
+            return "unchanged"
+        gone = new is not None and new.outcome == "not-applicable" and not new.controller_absent
+        return "no-longer-applicable" if gone else "no-longer-tested"
+    if new.outcome == "passed":
+        return _kind_of_pass(old, new)
+    if new.outcome == "violated":
+        return "still-broken" if old and _broke_alike(old, new) else "newly-broken"
+    if old and old.outcome == "passed":
+        return "race" if _only_a_race(broke=new, passed=old) else "newly-broken"
+    if new.outcome == "known-violation":
+        return "still-broken" if old and old.outcome in BROKEN and _places(new, within=old) else "newly-known"
+    if old and old.outcome in BROKEN:
+        return "still-broken"
+    return "unchanged" if ran_before else "newly-tested"
+
+
+def _kind_of_pass(old: ScenarioResult | None, new: ScenarioResult) -> Kind:
+    if old is None or old.outcome in ("skipped", "could-not-test") or old.controller_absent:
+        return "newly-tested"
+    if old.outcome in BROKEN:
+        return "race" if _only_a_race(broke=old, passed=new) else "fixed"
+    return "unchanged" if old.outcome == "passed" else "gained"
+
+
+def _places(result: ScenarioResult, within: ScenarioResult) -> bool:
+    """It broke at no step or invariant but those at which the other did, as far as the other says."""
+    others = entry_of(within).places
+    return not others or set(entry_of(result).places) <= set(others)
+
+
+def _broke_alike(old: ScenarioResult, new: ScenarioResult) -> bool:
+    """The same test by which `--baseline` excuses a violation."""
+    return old.outcome in BROKEN and _places(new, within=old) and bool(old.findings or old.outcome == "violated")
+
+
+def _only_a_race(broke: ScenarioResult, passed: ScenarioResult) -> bool:
+    """The releases that passed are recorded to have the same races, so one run of each tells them apart by luck."""
+    races = {known.summary for known in passed.known_not_seen if known.racy}
+    shown = {finding.known.summary if finding.known else None for finding in broke.findings}
+    return broke.outcome == "known-violation" and bool(shown) and shown <= races

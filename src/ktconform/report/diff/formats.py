@@ -1,0 +1,66 @@
+"""A comparison for the terminal, as Markdown and as HTML."""
+
+from ktconform.report import pages, words
+from ktconform.report.diff import wording
+from ktconform.report.diff.changes import Diff
+from ktconform.report.escape import markdown, markdown_code, one_line
+from ktconform.report.formats.markdown import fitted, folded, link
+from ktconform.report.screen import QUIET, TONES, Screen
+
+_TONES = {1: "bad", 3: "doubt", 0: "good"}
+_MARKS = {1: "❌", 3: "⚠️", 0: "✅"}
+_BRIEF = ("gained", "newly-tested", "still-broken")
+"""The kinds that say little about a choice between releases, and are often long."""
+_SECTION_BYTES = 6_000
+
+
+def show(diff: Diff, everything: bool = False) -> None:
+    screen = Screen()
+    for section in wording.sections(diff):
+        screen.heading(section.title.upper(), words.count(section.size, "scenario"), TONES[section.tone])
+        screen.paragraph(section.meaning, indent=2, style=QUIET)
+        if section.kind in _BRIEF and not everything:
+            requirements = dict.fromkeys(change.latest.requirement for change in diff.changes[section.kind])
+            screen.paragraph(f"In {words.some(list(requirements), 16)} (--all lists them)", indent=2)
+            continue
+        for group in section.groups:
+            if group.cause:
+                screen.item("-", "; ".join([one_line(group.cause, 300), *group.reports]))
+            for change in group.changes:
+                told = f"{change.latest.title} ({wording.transition(change)})"
+                screen.item(change.latest.id + " ", told, style=QUIET, indent=4, hang=6)
+    screen.heading("SUMMARY")
+    screen.rows([("old", words.setting(diff.old)), ("new", words.setting(diff.new))])
+    screen.rows([*(("note", note) for note in wording.notes(diff)), ("scenarios", wording.tally(diff))])
+    conclusion = f"{wording.conclusion(diff)} (exit {diff.exit_code})"
+    screen.heading(wording.word(diff).upper(), conclusion, TONES[_TONES[diff.exit_code]])
+
+
+def as_markdown(diff: Diff) -> str:
+    facts = [("Old", words.setting(diff.old)), ("New", words.setting(diff.new)), ("Scenarios", wording.tally(diff))]
+    facts += [("Note", note) for note in wording.notes(diff)]
+    blocks = [
+        f"## {_MARKS[diff.exit_code]} ktconform diff: {wording.word(diff)}",
+        f"**{markdown(words.sentence(wording.conclusion(diff)), 1000)}**",
+        "\n".join(f"- {label}: {markdown(text, 400)}" for label, text in facts),
+    ]
+    for section in wording.sections(diff):
+        title = f"{section.title} ({section.size:,})"
+        lines = [line for group in section.groups for line in _markdown_lines(group)]
+        body = f"{section.meaning}\n\n{fitted(lines, _SECTION_BYTES)}"
+        blocks.append(folded(title, body) if section.kind in _BRIEF else f"### {title}\n\n{body}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def as_html(diff: Diff) -> str:
+    return pages.render("diff.html", assets=["tables.js"], diff=diff, wording=wording, tone=_TONES[diff.exit_code])
+
+
+def _markdown_lines(group: wording.Group) -> list[str]:
+    lines = [
+        f"- {markdown_code(each.latest.id)} {markdown(each.latest.title, 200)} ({markdown(wording.transition(each))})"
+        for each in group.changes
+    ]
+    if not group.cause:
+        return lines
+    return [f"- {'; '.join([markdown(group.cause, 300), *map(link, group.reports)])}", *(f"  {each}" for each in lines)]

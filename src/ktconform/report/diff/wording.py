@@ -1,0 +1,113 @@
+"""A comparison in words, alike in every format."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ktconform.report import account, words
+from ktconform.report.diff.changes import BROKEN, Change, Diff, Kind
+from ktconform.report.model import ScenarioResult
+
+_SECTIONS: dict[Kind, tuple[str, str, str]] = {
+    "newly-broken": ("Newly broken", "bad", "These break now, and did not break in this way in the old run."),
+    "no-longer-tested": ("No longer tested", "doubt", "These ran before. Nothing is known about them now."),
+    "no-longer-applicable": ("No longer applicable", "info", "The new releases do not have these features."),
+    "newly-known": ("Other known violations", "warn", "These did not pass before either, but the defect is another."),
+    "fixed": ("Fixed", "good", "These broke before, and were seen to hold now."),
+    "gained": ("Gained", "good", "These hold now, and the old releases did not have the feature."),
+    "newly-tested": ("Newly tested", "neutral", "The old run did not test these."),
+    "race": ("Races", "warn", "Both runs' releases have these defects, which show on some runs only."),
+    "still-broken": ("Still broken", "warn", "These break in both runs."),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    """The changes that have one cause."""
+
+    cause: str
+    reports: tuple[str, ...]
+    changes: list[Change]
+
+
+@dataclass(frozen=True)
+class Section:
+    kind: Kind
+    title: str
+    tone: str
+    meaning: str
+    size: int
+    groups: list[Group]
+
+
+def sections(diff: Diff) -> list[Section]:
+    """Losses before gains, and without those that are empty."""
+    return [
+        Section(kind, *told, len(diff.changes[kind]), _groups(diff.changes[kind]))
+        for kind, told in _SECTIONS.items()
+        if diff.changes[kind]
+    ]
+
+
+def word(diff: Diff) -> str:
+    return {1: "worse", 3: "inconclusive", 0: "no worse"}[diff.exit_code]
+
+
+def conclusion(diff: Diff) -> str:
+    if reasons := diff.worse + diff.doubts:
+        return "; ".join(reasons)
+    if diff.new.mismatch:
+        return "nothing is newly broken, but neither pair of releases can run a TrainJob together"
+    return "nothing is newly broken, and all that ran before is accounted for"
+
+
+def tally(diff: Diff) -> str:
+    counted = [f"{section.title.lower()}: {section.size:,}" for section in sections(diff)]
+    return ", ".join([*counted, f"unchanged: {len(diff.changes['unchanged']):,}"])
+
+
+def notes(diff: Diff) -> list[str]:
+    """What concerns the runs as wholes, and what else than the releases may explain a change."""
+    old, new = diff.old, diff.new
+    found = [
+        f"the {name} releases cannot run a TrainJob together: {side.mismatch.summary}"
+        for name, side in (("old", old), ("new", new))
+        if side.mismatch
+    ]
+    for what, before, after in (
+        ("selections", ", ".join(old.selection.only) or "everything", ", ".join(new.selection.only) or "everything"),
+        ("kinds of cluster", old.cluster, new.cluster),
+        ("releases of ktconform", old.ktconform, new.ktconform),
+    ):
+        if before and after and before != after:
+            found.append(f"the {what} differ: {before}, then {after}")
+    return found
+
+
+def outcome(result: ScenarioResult | None) -> str:
+    return words.OUTCOMES[result.outcome] if result else "not in the run"
+
+
+def transition(change: Change) -> str:
+    before, after = outcome(change.old), outcome(change.new)
+    return f"{before} in both" if before == after else f"{before} -> {after}"
+
+
+def _groups(changes: list[Change]) -> list[Group]:
+    groups = defaultdict(list)
+    for change in changes:
+        groups[_cause(change)].append(change)
+    return [Group(cause, reports, members) for (cause, reports), members in groups.items()]
+
+
+def _cause(change: Change) -> tuple[str, tuple[str, ...]]:
+    if change.kind in ("no-longer-tested", "no-longer-applicable"):
+        return (change.new.reason if change.new else "the new run does not have them"), ()
+    broken = next((side for side in (change.new, change.old) if side and side.outcome in BROKEN), None)
+    if broken is None:
+        return (change.old.reason if change.kind == "gained" and change.old else ""), ()
+    if not broken.findings:
+        return broken.reason, ()
+    first = account.findings_of(broken)[0]
+    if first.known:
+        return words.defect(first.known), tuple(first.known.reports)
+    return account.headline(broken), ()
