@@ -28,7 +28,8 @@ def entries(trainjob: Obj) -> list[Obj]:
     for index, old in enumerate(spec.get(TEMPLATES) or spec.get(SPECS) or []):
         body = {key: value for key, value in old.items() if key != "targetJobs"}
         pod = body if TEMPLATES in spec else {"spec": body}
-        is_kueues = index >= first_of_kueue or "kueue.x-k8s.io/podset" in dig(pod, "metadata.labels", {})
+        is_marked = index >= first_of_kueue or "kueue.x-k8s.io/podset" in dig(pod, "metadata.labels", {})
+        is_kueues = is_marked and not owners
         entry = {"manager": KUEUE_MANAGER if is_kueues else owners.pop(0) if owners else ""}
         targets = old.get("targetJobs") or []
         put(entry, JOBS, [{**job, "template": {"spec": {"template": copy.deepcopy(pod)}}} for job in targets])

@@ -48,7 +48,9 @@ class Scene:
         """The object, then its controller, and so on upwards."""
         line = [obj]
         while len(line) < 10:
-            owners = [each["uid"] for each in owners_of(self.first.get(uid_of(line[-1]), obj)) if each.get("controller")]
+            owners = [
+                each["uid"] for each in owners_of(self.first.get(uid_of(line[-1]), obj)) if each.get("controller")
+            ]
             if not owners or owners[0] not in self.last:
                 break
             line.append(self.last[owners[0]])

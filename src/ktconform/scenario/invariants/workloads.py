@@ -1,0 +1,127 @@
+"""Invariants that are put to the test when a Workload changes."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from ktconform.kube.objects import Obj, dig, is_deleting, is_true, quantity, uid_of
+from ktconform.scenario.invariants.ledger import Ledger
+from ktconform.scenario.scene import holds_quota
+
+Share = tuple[str, str]
+"""A flavor and a resource."""
+
+
+def _gains_reservation(ledger: Ledger) -> bool:
+    path = "status.admission"
+    return ledger.obj["kind"] == "Workload" and bool(dig(ledger.obj, path)) and not dig(ledger.before, path)
+
+
+def one_for_the_top(ledger: Ledger) -> str | None:
+    owner = None if ledger.before else ledger.owner_of(ledger.obj)
+    unit = owner and ledger.unit_of(owner)
+    if not owner or not unit or is_deleting(unit) or uid_of(unit) not in ledger.scene.live:
+        return None
+    if uid_of(owner) != uid_of(unit) and unit["kind"] != "StatefulSet":
+        return f"a {owner['kind']} below a managed {unit['kind']} has a Workload of its own"
+    below = ledger.scene.below(uid_of(unit), "Workload")
+    count = sum(not (is_deleting(each) or is_true(each, "Finished")) for each in below)
+    return f"a {unit['kind']} has {count} unfinished Workloads" if count > 1 else ""
+
+
+def admitted_in_full(ledger: Ledger) -> str | None:
+    workload = ledger.obj
+    if workload["kind"] != "Workload" or not is_true(workload, "Admitted") or is_true(workload, "Finished"):
+        return None
+    if not (is_true(workload, "QuotaReserved") and dig(workload, "status.admission")):
+        return "a Workload is admitted with no quota reserved"
+    if ledger.before and is_true(ledger.before, "Admitted"):
+        return ""
+    states = {each["state"] for each in dig(workload, "status.admissionChecks", [])} - {"Ready"}
+    return f"a Workload was admitted while a check was {min(states)}" if states else ""
+
+
+def reservation_is_fixed(ledger: Ledger) -> str | None:
+    if ledger.obj["kind"] != "Workload" or not (ledger.before and holds_quota(ledger.before)):
+        return None
+    if not holds_quota(ledger.obj) or ledger.is_ours:
+        return None
+    old, new = _fixed_parts(ledger.before), _fixed_parts(ledger.obj)
+    changed = [part for part in old if old[part] != new[part]]
+    return f"the {changed[0]} of a Workload changed while it held quota" if changed else ""
+
+
+def _fixed_parts(workload: Obj) -> dict[str, object]:
+    admission = workload["status"]["admission"]
+    assignments = [
+        {key: value for key, value in each.items() if "opology" not in key} for each in admission["podSetAssignments"]
+    ]
+    return {
+        "pod sets": workload["spec"]["podSets"],
+        "queue": workload["spec"].get("queueName"),
+        "admission": (admission["clusterQueue"], assignments),
+    }
+
+
+def stays_out(ledger: Ledger) -> str | None:
+    workload, before = ledger.obj, ledger.before
+    if workload["kind"] != "Workload" or not before:
+        return None
+    if is_true(before, "Finished"):
+        if not is_true(workload, "Finished"):
+            return "a finished Workload became unfinished"
+        return "a finished Workload gained a reservation" if _gains_reservation(ledger) else ""
+    if dig(workload, "spec.active") is not False:
+        return "" if is_true(workload, "Finished") else None
+    is_settled = ledger.change.at > ledger.deactivated[uid_of(workload)] + ledger.given.settle
+    return "an inactive Workload gained a reservation" if _gains_reservation(ledger) and is_settled else ""
+
+
+def within_quota(ledger: Ledger) -> str | None:
+    queue = dig(ledger.obj, "status.admission.clusterQueue") if _gains_reservation(ledger) else None
+    if ("ClusterQueue", queue) not in ledger.settings:
+        return None
+    queues = {
+        name: [each.obj for each in all_] for (kind, name), all_ in ledger.settings.items() if kind == "ClusterQueue"
+    }
+    cohorts = _cohorts(queues[queue])
+    members = {name for name, versions in queues.items() if name == queue or cohorts & _cohorts(versions)}
+    holders = [each for each in ledger.scene.of_kind("Workload") if _counts(each)]
+    for share in dict(_usage(ledger.obj)):
+        pool = sum(_most(queues[name], share, "nominalQuota") or 0 for name in members)
+        limits = [(members, Decimal(pool))]
+        if (borrowing := _most(queues[queue], share, "borrowingLimit")) is not None:
+            limits.append(({queue}, borrowing + (_most(queues[queue], share, "nominalQuota") or 0)))
+        for names, limit in limits:
+            inside = (each for each in holders if each["status"]["admission"]["clusterQueue"] in names)
+            used = sum(amount for each in inside for key, amount in _usage(each) if key == share)
+            if used > limit:
+                return f"{share[1]}={Decimal(used):f} is reserved, against a quota of {limit:f}"
+    return ""
+
+
+def _cohorts(versions: list[Obj]) -> set[str]:
+    return {name for each in versions if (name := dig(each, "spec.cohortName") or dig(each, "spec.cohort"))}
+
+
+def _counts(workload: Obj) -> bool:
+    return holds_quota(workload) and dig(workload, "spec.active") is not False and not is_deleting(workload)
+
+
+def _most(versions: list[Obj], share: Share, field: str) -> Decimal | None:
+    """The highest value that a ClusterQueue has had, as lowering a quota evicts nobody. None if one was unset."""
+    found = [
+        dig(group, f"flavors[name={share[0]}].resources[name={share[1]}]")
+        for queue in versions
+        for group in dig(queue, "spec.resourceGroups", [])
+    ]
+    values = [each.get(field) for each in found if each]
+    return None if not values or None in values else max(map(quantity, values))
+
+
+def _usage(workload: Obj) -> Iterator[tuple[Share, Decimal]]:
+    for assignment in workload["status"]["admission"]["podSetAssignments"]:
+        name = assignment["name"]
+        count = assignment.get("count") or dig(workload, f"spec.podSets[name={name}].count") or 1
+        left = count - dig(workload, f"status.reclaimablePods[name={name}].count", 0)
+        for resource, flavor in assignment.get("flavors", {}).items():
+            yield (flavor, resource), quantity(assignment.get("resourceUsage", {}).get(resource, 0)) * left / count
