@@ -2,43 +2,119 @@
 
 import argparse
 import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ktconform.errors import BadInput
 from ktconform.spec.versions import CONTROLLERS, TITLES
 
 if TYPE_CHECKING:
     from ktconform.clusters.base import Cluster
     from ktconform.releases.cache import Say
 
+_CANDIDATES = tuple(f"--{name}-{part}" for name in CONTROLLERS for part in ("binary", "image", "manifests"))
+_CLUSTERS_BY_FLAG = {
+    **dict.fromkeys((f"--{name}" for name in CONTROLLERS), ("local", "kind", "existing")),
+    **dict.fromkeys(("--kubernetes", *_CANDIDATES, "--official-images", "--registry-mirror"), ("local", "kind")),
+    **dict.fromkeys(("--kind-config", "--kind-node-image", "--kind-name", "--kind-keep"), ("kind",)),
+    "--container-image": ("kind", "existing"),
+    **dict.fromkeys(("--kubeconfig", "--context", "--namespace-label"), ("existing",)),
+}
+_WORD = r"[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?"
+_LABEL = re.compile(rf"(?:[a-z0-9](?:[a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_WORD}=(?:{_WORD})?", re.ASCII)
+
 
 def _scale(text: str) -> float:
-    if not (math.isfinite(value := float(text)) and value >= 1):
-        raise argparse.ArgumentTypeError(f"{text} is not a number of 1 or more; shorter waits only raise false alarms")
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 1 <= value <= 1000:
+        raise argparse.ArgumentTypeError(f"{text} is not a number from 1 to 1000; shorter waits raise false alarms")
     return value
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    releases = parser.add_argument_group("releases")
+def _label(text: str) -> str:
+    if not _LABEL.fullmatch(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a label such as kueue.example/managed=true")
+    return text
+
+
+def _text(text: str) -> str:
+    """A script's unset variable must not quietly test the default in place of the candidate."""
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return text.strip()
+
+
+def _path(text: str) -> Path:
+    _text(text)
+    return Path(text).expanduser()
+
+
+def add_release_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those that a local cluster takes."""
+    add = parser.add_argument_group("releases").add_argument
     for name in CONTROLLERS:
-        releases.add_argument(f"--{name}", metavar="V", help=f"the {TITLES[name]} release, or none")
-    releases.add_argument("--kubernetes", metavar="V", help="the Kubernetes release, such as 1.34")
-    cluster = parser.add_argument_group("cluster")
-    cluster.add_argument("--cluster", choices=["local"], default="local")
-    cluster.add_argument("--timeout-scale", type=_scale, default=1.0, metavar="N", help="stretch every wait N times")
+        add(f"--{name}", metavar="V", type=_text, help=f"the {TITLES[name]} release whose rules apply, or none")
+    add("--kubernetes", metavar="V", type=_text, help="the Kubernetes release, such as 1.34")
+    add("--official-images", action="store_true", help="take the programs from the releases' images; build nothing")
+    add("--registry-mirror", metavar="HOST", type=_text, help="a registry that mirrors the official images")
+    add("--timeout-scale", type=_scale, default=1.0, metavar="N", help="stretch every wait N times")
+    group = parser.add_argument_group("candidates", "What runs in place of a release. Give --kueue V or the like too.")
+    for name in CONTROLLERS:
+        either = group.add_mutually_exclusive_group().add_argument
+        either(f"--{name}-binary", metavar="FILE", type=_path, help=f"{TITLES[name]}'s program")
+        either(f"--{name}-image", metavar="REF", type=_text, help=f"{TITLES[name]}'s image")
+        group.add_argument(f"--{name}-manifests", metavar="PATH", type=_path, help="a file, folder or kustomization")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_release_arguments(parser)
+    add = parser.add_argument_group("cluster").add_argument
+    add("--cluster", choices=["local", "kind", "existing"], default="local", help="where to run (default: local)")
+    add("--container-image", metavar="REF", type=_text, help="an image with sh and sleep, to run real containers")
+    add = parser.add_argument_group("with --cluster kind").add_argument
+    add("--kind-config", metavar="FILE", type=_path, help="your own kind configuration")
+    add("--kind-node-image", metavar="REF", type=_text, help="your own node image")
+    add("--kind-name", metavar="NAME", type=_text, help="the cluster's name; one that exists is reused, and kept")
+    add("--kind-keep", action="store_true", help="do not delete the cluster afterwards")
+    add = parser.add_argument_group("with --cluster existing").add_argument
+    add("--kubeconfig", metavar="FILE", type=_text, help="default: $KUBECONFIG, or ~/.kube/config")
+    add("--context", metavar="NAME", type=_text, help="required; the current context is never used")
+    add("--namespace-label", metavar="KEY=VALUE", type=_label, action="append", help="put it on our namespaces")
+    add("--yes", action="store_true", help="do not ask before starting")
+
+
+def _given(arguments: argparse.Namespace) -> Iterator[tuple[str, object]]:
+    for flag in _CLUSTERS_BY_FLAG:
+        if value := getattr(arguments, flag[2:].replace("-", "_"), None):
+            yield flag, value
+
+
+def check(arguments: argparse.Namespace) -> None:
+    """A flag that would be ignored is refused, as the verdict would be about something else than was meant."""
+    for flag, _ in _given(arguments):
+        if arguments.cluster not in (clusters := _CLUSTERS_BY_FLAG[flag]):
+            raise BadInput(
+                f"{flag} goes with --cluster {' or '.join(clusters)}, not with --cluster {arguments.cluster}"
+            )
 
 
 def cluster_from(arguments: argparse.Namespace, say: "Say") -> "Cluster":
     """Checks the flags. Nothing is fetched or started."""
-    from ktconform.clusters.local.cluster import LocalCluster
-    from ktconform.releases.catalogue import choose, kubernetes_release
-    from ktconform.releases.installs import Source
+    check(arguments)
+    from ktconform.cli import cluster_choice
 
-    chosen = choose(arguments.kueue, arguments.trainer, arguments.jobset)
-    sources = [Source(name, version) for name, version in chosen.items() if version]
-    return LocalCluster(sources, kubernetes_release(arguments.kubernetes), say, timeout_scale=arguments.timeout_scale)
+    return cluster_choice.BUILDERS[arguments.cluster](arguments, say)
 
 
 def rerun_arguments(arguments: argparse.Namespace) -> list[str]:
-    """The flags that choose the same cluster and releases again."""
-    given = {name: getattr(arguments, name) for name in (*CONTROLLERS, "kubernetes")}
-    return [word for name, value in given.items() if value for word in (f"--{name}", value)]
+    """The flags that choose the same cluster and releases again. `--yes` is for the user to give each time."""
+    words = [] if arguments.cluster == "local" else ["--cluster", arguments.cluster]
+    for flag, value in _given(arguments):
+        for each in value if isinstance(value, list) else [value]:
+            words += [flag] if each is True else [flag, str(each)]
+    return words + ([] if arguments.timeout_scale == 1 else ["--timeout-scale", f"{arguments.timeout_scale:g}"])

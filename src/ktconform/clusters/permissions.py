@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from ktconform.errors import Outage
 from ktconform.files import yaml_documents
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.objects import dig, name_of
@@ -43,6 +44,13 @@ def served_groups(api: Api) -> dict[str, list[str]]:
     return {"": ["v1"]} | {each["name"]: [version["groupVersion"] for version in each["versions"]] for each in groups}
 
 
+def serves(api: Api, crd: str) -> bool:
+    """By discovery, which needs no permission."""
+    plural, _, group = crd.partition(".")
+    versions = served_groups(api).get(group, [])
+    return any(resource.plural == plural for version in versions for resource in api.served(version).values())
+
+
 def deletable(api: Api) -> Iterator[Resource]:
     """The kinds that a run may have created, of those that this cluster serves."""
     groups = served_groups(api)
@@ -62,17 +70,19 @@ def allows(api: Api, group: str, resource: str, verb: str, name: str = "") -> bo
     return bool(dig(api.request("POST", path, review | {"spec": {"resourceAttributes": asked}}).body, "status.allowed"))
 
 
-def missing(api: Api, groups: Collection[str]) -> list[Permission]:
-    """Those that the identity lacks in these API groups."""
+def check(api: Api, user: str, unused: Collection[str] = ()) -> None:
+    """Raises Outage unless the identity has them all. `unused` are API groups that the run will leave alone."""
     if allows(api, "*", "*", "*"):
-        return []
-    needed = [each for each in required() if each.group in groups]
+        return
+    groups = served_groups(api)
+    needed = [each for each in required() if each.group in groups and each.group not in unused]
     with ThreadPoolExecutor(8) as pool:
-        answers = pool.map(lambda each: allows(api, each.group, each.resource, each.verb, each.name), needed)
-        return [each for each, allowed in zip(needed, answers, strict=True) if not allowed]
+        answers = list(pool.map(lambda each: allows(api, each.group, each.resource, each.verb, each.name), needed))
+    if lacking := [each for each, allowed in zip(needed, answers, strict=True) if not allowed]:
+        raise Outage("permissions", f"{user} may not {_summary(lacking)}. The roles in {RBAC} are enough")
 
 
-def summary(lacking: list[Permission], most: int = 6) -> str:
+def _summary(lacking: list[Permission], most: int = 6) -> str:
     verbs: dict[str, list[str]] = {}
     for each in lacking:
         verbs.setdefault(each.subject, []).append(each.verb)

@@ -58,7 +58,8 @@ class Sweeper:
 
         def see(obj: Obj, deleted: bool) -> None:
             with changed:
-                if deleted and left.pop(uid_of(obj), None):
+                if deleted:
+                    left.pop(uid_of(obj), None)
                     changed.notify_all()
                 elif uid_of(obj) in left:
                     left[uid_of(obj)] = {**left[uid_of(obj)], **obj}
@@ -133,6 +134,8 @@ class Sweeper:
 
     def _explain(self, stuck: list[Obj]) -> str:
         named = ", ".join(map(describe, stuck[:3])) + (f" and {len(stuck) - 3} more" if len(stuck) > 3 else "")
-        conditions = [each for obj in stuck if obj["kind"] == NAMESPACES.kind for each in dig(obj, "status.conditions", [])]
+        conditions = [
+            each for obj in stuck if obj["kind"] == NAMESPACES.kind for each in dig(obj, "status.conditions", [])
+        ]
         why = self._refusal or next((each.get("message") for each in conditions if each["status"] == "True"), "")
         return f"{named} will not go" + (f" ({why})" if why else "")

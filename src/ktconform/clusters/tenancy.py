@@ -46,14 +46,17 @@ def _age_at_birth(process: psutil.Process) -> float:
 class Tenancy:
     """The run's first object is a Namespace that names its process and shows a pulse. It is also its last."""
 
-    def __init__(self, access: Access, run: str, say: Say, timeout_scale: float = 1.0) -> None:
+    def __init__(
+        self, access: Access, run: str, say: Say, timeout_scale: float = 1.0, labels: dict[str, str] | None = None
+    ) -> None:
         self._api = Api(access, timeout=30 * timeout_scale)
         self._run = run
         self._say = say
         self._scale = timeout_scale
         self._leaving = threading.Event()
         holder = {"machine": _machine(), "pid": os.getpid(), "born": _age_at_birth(psutil.Process())}
-        metadata = {"name": marker_name(run), "labels": {RUN_LABEL: run}, "annotations": {_HOLDER: json.dumps(holder)}}
+        labels = {**(labels or {}), RUN_LABEL: run}
+        metadata = {"name": marker_name(run), "labels": labels, "annotations": {_HOLDER: json.dumps(holder)}}
         self._marker = {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
 
     def __enter__(self) -> Self:
@@ -87,7 +90,7 @@ class Tenancy:
             raise
 
 
-def is_alive(api: Api, run: str, timeout_scale: float = 1.0) -> bool:
+def is_alive(api: Api, run: str, say: Say, timeout_scale: float = 1.0) -> bool:
     """A run on this machine is looked up. One elsewhere must show a pulse, so no two clocks are compared."""
     marker = api.get(NAMESPACES, marker_name(run))
     if marker is None or is_deleting(marker) or labels_of(marker).get(RUN_LABEL) != run:
@@ -105,4 +108,6 @@ def is_alive(api: Api, run: str, timeout_scale: float = 1.0) -> bool:
     def moved(now: Obj | None) -> bool:
         return now is None or dig(now, "metadata.annotations", {}).get(_PULSE) != annotations.get(_PULSE)
 
-    return await_object(api, marker, moved, SILENCE_SECONDS * timeout_scale)
+    seconds = SILENCE_SECONDS * timeout_scale
+    say(f"Run {run} began on another machine; waiting up to {seconds:.0f} s for a sign of life")
+    return await_object(api, marker, moved, seconds)

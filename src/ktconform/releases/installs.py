@@ -39,10 +39,10 @@ class Install:
     """An image's, or that of a binary as it was when the run began."""
 
     def digest(self) -> str:
-        return self.known_digest or _digest(self.binary)
+        return self.known_digest or file_digest(self.binary)
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
 
@@ -90,7 +90,9 @@ def _from_module(source: Source, rendered: list[Obj], say: Say) -> Install:
 
 def _from_binary(source: Source, binary: Path, rendered: list[Obj]) -> Install:
     origin = with_manifests(f"binary {binary}", source)
-    return Install(source.name, source.version, binary.absolute(), rendered, origin, _observed(binary), _digest(binary))
+    return Install(
+        source.name, source.version, binary.absolute(), rendered, origin, observed(binary), file_digest(binary)
+    )
 
 
 def _from_image(source: Source, image: images.Image, rendered: list[Obj], say: Say) -> Install:
@@ -99,11 +101,11 @@ def _from_image(source: Source, image: images.Image, rendered: list[Obj], say: S
     binary = images.binary(image, dig(container, "command[0]", ""), say)
     if controller:
         check_controller(source.name, binary, f"the program in image {source.image}")
-    observed = _observed(binary) or (str(source.version) if source.official else None)
+    release = observed(binary) or (str(source.version) if source.official else None)
     origin = with_manifests(f"image {source.image}", source)
-    return Install(source.name, source.version, binary, rendered, origin, observed, image.digest)
+    return Install(source.name, source.version, binary, rendered, origin, release, image.digest)
 
 
-def _observed(binary: Path) -> str | None:
+def observed(binary: Path) -> str | None:
     info = build_info(binary)
     return info.version if info else None

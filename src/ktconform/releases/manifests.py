@@ -10,7 +10,7 @@ from ktconform.kube.objects import Obj, dig, name_of
 from ktconform.releases import documents, gomodules
 from ktconform.releases.cache import Say, cached, is_cached
 from ktconform.releases.catalogue import Program
-from ktconform.releases.processes import Processes
+from ktconform.releases.processes import Command, Processes
 from ktconform.releases.tools import tool
 from ktconform.spec.versions import TITLES, Version
 
@@ -109,7 +109,7 @@ def _recipe(folder: Path) -> Path | None:
 def kustomize(folder: Path, say: Say) -> list[Obj]:
     program = tool("kustomize", say)
     with Processes() as processes:
-        command = [program, "build", _without_jobset(folder.resolve(), processes.scratch / "tree")]
+        command: Command = [program, "build", _without_jobset(folder.resolve(), processes.scratch / "tree")]
         return documents.objects(processes.run(f"kustomize build of {folder}", command), str(folder))
 
 

@@ -1,19 +1,25 @@
 """Child processes that cannot outlive ktconform."""
 
 import contextlib
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from ktconform.errors import Outage
 
 Command = Sequence[str | Path]
+
+_PREFIX = "ktconform-"
+_HELD = ".held"
+"""Marks a scratch folder, which is locked for as long as its owner lives."""
+_REMOVAL_TRIES = 100
 
 
 def tail(log: Path, lines: int = 15) -> str:
@@ -30,7 +36,10 @@ class Processes:
 
     def __init__(self, if_killed: Command = ()) -> None:
         """`if_killed` is run, with the children ended and the folder still there, if we die without closing this."""
-        self.scratch = Path(tempfile.mkdtemp(prefix="ktconform-"))
+        self.scratch = Path(tempfile.mkdtemp(prefix=_PREFIX))
+        self._hold = os.open(self.scratch, os.O_RDONLY)
+        fcntl.flock(self._hold, fcntl.LOCK_EX)
+        (self.scratch / _HELD).touch()
         self._children: list[subprocess.Popen[bytes]] = []
         self._reaper = subprocess.Popen(
             [sys.executable, "-I", "-S", Path(__file__).with_name("reaper.py"), self.scratch, *if_killed],
@@ -39,6 +48,7 @@ class Processes:
             stderr=subprocess.DEVNULL,
             process_group=0,
         )
+        _open.add(self)
 
     def __enter__(self) -> Self:
         return self
@@ -52,9 +62,10 @@ class Processes:
         """Starts a program in the scratch folder, with `env` added to our environment and its output in `log`."""
         try:
             with log.open("ab") as output:
-                defaults = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "cwd": self.scratch}
+                streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+                options = streams | {"cwd": self.scratch} | options
                 child: subprocess.Popen[bytes] = subprocess.Popen(
-                    command, env={**os.environ, **(env or {})}, process_group=self._reaper.pid, **defaults | options
+                    command, env={**os.environ, **(env or {})}, process_group=self._reaper.pid, **options
                 )
         except OSError as error:
             raise Outage(part, f"cannot start {command[0]}: {error.strerror}") from error
@@ -85,11 +96,48 @@ class Processes:
         return output
 
     def close(self) -> None:
-        if self._reaper.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
+        if self in _open:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._reaper.pid, signal.SIGKILL)
             for child in (*self._children, self._reaper):
                 child.wait()
-            if self._reaper.stdin:
-                self._reaper.stdin.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+            for _ in range(_REMOVAL_TRIES):  # A dying grandchild may still add a file.
+                shutil.rmtree(self.scratch, ignore_errors=True)
+                if not self.scratch.exists():
+                    break
+            self._let_go()
+
+    def _let_go(self) -> None:
+        _open.discard(self)
+        os.close(self._hold)
+        if self._reaper.stdin:
+            self._reaper.stdin.close()
+
+
+_open: set[Processes] = set()
+
+
+def _let_go_of_all() -> None:
+    """A forked worker that held a reaper's pipe open would keep the children alive after we are killed."""
+    for each in list(_open):
+        each._let_go()
+
+
+os.register_at_fork(after_in_child=_let_go_of_all)
+
+
+def abandoned_folders() -> Iterator[Path]:
+    """Scratch folders whose reaper died with their owner, as in a power cut."""
+    for marker in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_HELD}"):
+        try:
+            hold = os.open(marker.parent, os.O_RDONLY | os.O_NOFOLLOW)
+        except OSError:
+            continue
+        try:
+            fcntl.flock(hold, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.fstat(hold).st_uid == os.getuid():
+                yield marker.parent
+        except BlockingIOError:
+            pass
+        finally:
+            os.close(hold)

@@ -1,12 +1,15 @@
 """The images that a kind cluster's nodes need. All are loaded, so a node needs no registry and no credentials."""
 
+import platform
 from dataclasses import dataclass
 from pathlib import Path
 
 from ktconform.clusters.kind.engine import Engine
 from ktconform.errors import BadInput, Outage
-from ktconform.releases import images
+from ktconform.releases import images, wrapping
 from ktconform.releases.cache import Say
+from ktconform.releases.candidates import check_controller
+from ktconform.releases.installs import Source, file_digest
 from ktconform.releases.processes import Processes
 
 
@@ -17,14 +20,31 @@ class Cargo:
     name: str
     """As a Pod names it."""
     archive: Path | None = None
-    """None if the engine holds it."""
+    """None if the engine holds it, or it is to be made from `binary`."""
+    binary: Path | None = None
+    command: str = ""
+    """Where its Pod expects the program."""
 
     def load(self, engine: Engine, cluster: str) -> None:
         with Processes() as processes:
             archive = self.archive or processes.scratch / "image.tar"
-            if not self.archive:
+            if self.binary:
+                wrapping.wrap(self.binary, self.command, self.name, engine.machine, archive)
+            elif not self.archive:
                 engine.save(self.reference, archive)
             engine.kind(["load", "image-archive", archive, "--name", cluster])
+
+
+def of_controller(source: Source, engine: Engine, say: Say) -> Cargo | images.Image:
+    if not source.binary:
+        return find(source.image, engine, say, permanent=source.official)
+    given = f"--{source.name}-binary {source.binary}"
+    if platform.system() == "Linux" and engine.machine == images.architecture():
+        check_controller(source.name, source.binary, given)
+    wrapping.check_static(source.binary, engine.machine, given)
+    digest = file_digest(source.binary)
+    name = f"ktconform.example/{source.name}:{digest.replace(':', '-')}"
+    return Cargo(str(source.binary), digest, name, binary=source.binary)
 
 
 def find(reference: str, engine: Engine, say: Say, *, permanent: bool = False) -> Cargo | images.Image:

@@ -34,6 +34,10 @@ class Claim:
         self._lock.release()
 
 
+def is_due(name: str) -> bool:
+    return (_folder() / f"{name}.due").exists()
+
+
 def abandoned() -> Iterator[Claim]:
     for file in sorted(_folder().glob("*.due")):
         try:

@@ -1,6 +1,7 @@
 """Creating, filling and deleting the kind cluster."""
 
 import contextlib
+import dataclasses
 import json
 import re
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 import filelock
 
 from ktconform.clusters import shipped
-from ktconform.clusters.base import Cluster
+from ktconform.clusters.base import RUN_LABEL, Cluster
 from ktconform.clusters.kind import cargo, installation
 from ktconform.clusters.kind.claims import Claim
 from ktconform.clusters.kind.controller import REAL_NODE, KindController
@@ -19,10 +20,9 @@ from ktconform.clusters.kind.shape import Shape
 from ktconform.clusters.tenancy import Tenancy
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
-from ktconform.kube.access import Access
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig, name_of
-from ktconform.releases import images, installs
+from ktconform.releases import images, installs, manifests
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, catalogue, program
 from ktconform.releases.installs import Source
@@ -50,7 +50,7 @@ class KindCluster(Cluster):
         mirror: str = "",
         timeout_scale: float = 1.0,
     ) -> None:
-        """Every source names an image. KWOK runs on this machine, so it may come from a build instead."""
+        """Every source names an image or a binary. KWOK runs on this machine, so it may come from a build."""
         self._sources = {source.name: source for source in sources}
         self._kwok_source = kwok
         self._shape = shape
@@ -73,17 +73,16 @@ class KindCluster(Cluster):
 
     def prepare(self) -> None:
         engine = self._engine = Engine(self._say, self._scale)
-        found = {
-            name: cargo.find(source.image, engine, self._say, permanent=source.official)
-            for name, source in self._sources.items()
-        }
+        found = {name: cargo.of_controller(source, engine, self._say) for name, source in self._sources.items()}
         self._reused = bool(self._shape.name) and self._shape.name in engine.clusters()
         self.disposable = not (self._reused or self._shape.keep)
         if self._shape.node_image and not self._reused:
             cargo.find(self._shape.node_image, engine, self._say)
         self._manifests = installs.fetch_manifests(list(self._sources.values()), self._say)
         self._shell = self._find_shell()
-        self._images = {name: cargo.fetch(each, engine, self._say) for name, each in found.items()}
+        for name, each in found.items():
+            command = dig(manifests.manager(name, self._manifests[name]), "command[0]", "/manager")
+            self._images[name] = dataclasses.replace(cargo.fetch(each, engine, self._say), command=command)
         (self._kwok,) = installs.fetch([self._kwok_source], self._say)
 
     def _find_shell(self) -> cargo.Cargo | None:
@@ -142,8 +141,7 @@ class KindCluster(Cluster):
             (scratch / "kind.json").write_text(shape.config_text(self._scale))
             image = ["--image", shape.node_image] if shape.node_image else []
             engine.kind(["create", "cluster", "--name", name, "--config", scratch / "kind.json", *image])
-        (scratch / "kubeconfig").write_text(engine.kind(["get", "kubeconfig", "--name", name]))
-        self.access = Access(str(scratch / "kubeconfig"), f"kind-{name}")
+        self.access = engine.access(name, scratch)
 
     def _delete(self, claim: Claim) -> None:
         self._say(f"Deleting the kind cluster {claim.name}")
@@ -200,7 +198,7 @@ class KindCluster(Cluster):
             raise controller.failure() or Outage(controller.part, cause, tail(controller.log)) from outage
 
     def _start_kwok(self) -> None:
-        """It acts only for Nodes with its annotation, and keeps their leases so that Kubernetes takes them as alive."""
+        """It acts only for the Nodes of a run, and keeps their leases so that Kubernetes takes them as alive."""
         scratch = self._processes.scratch
         stages = [json.dumps(stage) for stage in self._kwok.manifests if name_of(stage) in _KWOK_STAGES]
         (scratch / "kwok.yaml").write_text("\n---\n".join(stages))
@@ -210,7 +208,7 @@ class KindCluster(Cluster):
             f"--kubeconfig={self.access.kubeconfig}",
             f"--config={scratch / 'kwok.yaml'}",
             "--manage-all-nodes=false",
-            "--manage-nodes-with-annotation-selector=kwok.x-k8s.io/node=fake",
+            f"--manage-nodes-with-label-selector={RUN_LABEL}",
             "--node-lease-duration-seconds=40",
             "--cidr=10.0.0.0/16",
         ]
@@ -228,13 +226,18 @@ class KindCluster(Cluster):
     def _component(self, name: str) -> Component:
         if not (source := self._sources.get(name)):
             return Component(name=name, claimed=NONE)
-        image = self._images.get(name)
+        image, observed = self._images.get(name), None
+        if image and image.binary:
+            observed = installs.observed(image.binary)
+        elif image and image.archive and source.official:  # Anyone can give an image in the engine a release's name.
+            observed = str(source.version)
         return Component(
             name=name,
             claimed=str(source.version),
-            # Anyone can give an image in the engine a release's name.
-            observed=str(source.version) if source.official and image and image.archive else None,
-            origin=installs.with_manifests(f"image {source.image}", source),
+            observed=observed,
+            origin=installs.with_manifests(
+                f"binary {source.binary}" if source.binary else f"image {source.image}", source
+            ),
             digest=image.digest if image else None,
             newer_than_known=program(name).is_newer_than_known(source.version),
         )

@@ -1,21 +1,18 @@
 """One controller as its own Deployment on kind: what is installed, and what becomes of its Pod."""
 
-import contextlib
 import copy
 import hashlib
 import json
 import threading
 from pathlib import Path
 
-import urllib3
 import yaml
 
-from ktconform.clusters import shipped
+from ktconform.clusters import podlogs, shipped
 from ktconform.clusters.kind.cargo import Cargo
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
-from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, dig, is_deleting, is_true, merged, name_of, put, uid_of
+from ktconform.kube.objects import Obj, dig, is_deleting, is_true, merged, put, uid_of
 from ktconform.kube.watch import Watch
 from ktconform.releases import manifests
 from ktconform.releases.processes import tail
@@ -27,7 +24,6 @@ _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _HOPELESS = ("ErrImageNeverPull", "InvalidImageName")
 _RESTARTS_WHILE_STARTING = 3
 _START_SECONDS = 180
-_LOG_SECONDS = 86_400
 
 
 def fingerprint(*parts: object) -> str:
@@ -127,7 +123,7 @@ class KindController:
             self._pod = pod
             if (ended or dig(status, "state.running")) and life not in self._followed:
                 self._followed.add(life)
-                threading.Thread(target=self._follow, args=(api, name_of(pod)), daemon=True).start()
+                podlogs.follow(api, pod, self._container, self.log)
             last = ended or dig(status, "lastState.terminated", {})
             how = f"its container exited with code {last.get('exitCode')} ({last.get('reason')})"
             if self._serving:
@@ -145,14 +141,6 @@ class KindController:
         with self._changed:
             self._outage = self._outage or outage
             self._changed.notify_all()
-
-    def _follow(self, api: Api, pod: str) -> None:
-        path = api.resource("v1", "Pod").path(self._namespace, pod, "log")
-        query = {"container": self._container, "follow": "true"}
-        # A log is evidence only, so losing it decides nothing.
-        with contextlib.suppress(Outage, Refused, OSError, urllib3.exceptions.HTTPError), self.log.open("ab", 0) as file:
-            for chunk in api.open("GET", path, query=query, stream=True, timeout=_LOG_SECONDS).stream(amt=None):
-                file.write(chunk)
 
     def failure(self) -> Outage | None:
         outage = self._outage

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ktconform.errors import Outage
+from ktconform.kube.access import Access
 from ktconform.releases.cache import Say
 from ktconform.releases.processes import Processes
 from ktconform.releases.tools import tool
@@ -35,7 +36,9 @@ class Engine:
                 self.machine = _MACHINES.get(machine, machine)
                 return
             cause = f"{self.program} reaches no engine"
-        raise Outage(PART, f"--cluster kind needs one, and {cause.rstrip('.?')}. --cluster local, the default, needs none")
+        raise Outage(
+            PART, f"--cluster kind needs one, and {cause.rstrip('.?')}. --cluster local, the default, needs none"
+        )
 
     def _ask(self, *arguments: str) -> str:
         with Processes() as processes:
@@ -75,6 +78,11 @@ class Engine:
 
     def clusters(self) -> list[str]:
         return self.kind(["get", "clusters"], self._timeout).split()
+
+    def access(self, name: str, folder: Path) -> Access:
+        """By a kubeconfig that is written into the folder, which must be private."""
+        (folder / "kubeconfig").write_text(self.kind(["get", "kubeconfig", "--name", name], self._timeout))
+        return Access(str(folder / "kubeconfig"), f"kind-{name}")
 
     def delete(self, name: str) -> None:
         self.kind(["delete", "cluster", "--name", name], self._timeout * 8)

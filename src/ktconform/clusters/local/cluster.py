@@ -36,11 +36,12 @@ class LocalCluster(Cluster):
         *,
         timeout_scale: float = 1.0,
         admission_policies: bool = False,
+        kwok: Source | None = None,
     ) -> None:
         """`kubernetes` is what `kubernetes_release` returns. `admission_policies` serves MutatingAdmissionPolicy."""
         for source in sources:
             check_local(source.name, source.version)
-        self._sources = sources
+        self._sources = [*sources, kwok or Source("kwok", program("kwok").newest)]
         self._kubernetes = kubernetes
         self._say = say
         self._timeout_scale = timeout_scale
@@ -56,8 +57,7 @@ class LocalCluster(Cluster):
         }
 
     def prepare(self) -> None:
-        sources = [*self._sources, Source("kwok", program("kwok").newest)]
-        *controllers, self._kwok = installs.fetch(sources, self._say)
+        *controllers, self._kwok = installs.fetch(self._sources, self._say)
         self._installs = {install.name: install for install in controllers}
         self._etcd = tools.tool("etcd", self._say)
         self._server = tools.kubernetes_server(self._kubernetes, self._say)

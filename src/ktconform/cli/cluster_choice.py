@@ -1,0 +1,131 @@
+"""From the flags of `cluster_options` to a cluster that has not started."""
+
+import select
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from ktconform.clusters.base import Cluster
+from ktconform.clusters.existing.cluster import ExistingCluster
+from ktconform.clusters.kind import shape
+from ktconform.clusters.kind.cluster import KindCluster
+from ktconform.clusters.local.cluster import LocalCluster
+from ktconform.errors import BadInput
+from ktconform.kube import kubeconfig
+from ktconform.kube.access import Access
+from ktconform.releases import catalogue, images
+from ktconform.releases.cache import Say
+from ktconform.releases.installs import Source
+from ktconform.spec.versions import CONTROLLERS, Version
+
+_PIPED_ANSWER_SECONDS = 2
+
+
+def _mirror(arguments: Namespace) -> str:
+    mirror = (arguments.registry_mirror or "").removeprefix("https://").removeprefix("http://").rstrip("/")
+    try:
+        images.Reference.parse(images.mirrored("registry.example/name", mirror))
+    except BadInput:
+        raise BadInput("--registry-mirror: give a host, or a host and path, such as mirror.example/k8s") from None
+    return mirror
+
+
+def _release(name: str, version: Version, arguments: Namespace, *, as_image: bool) -> Source:
+    if not as_image:
+        return Source(name, version)
+    image = images.official(catalogue.program(name), version, _mirror(arguments))
+    return Source(name, version, image=image, official=True)
+
+
+def _sources(arguments: Namespace, *, as_images: bool) -> list[Source]:
+    found = []
+    for name, version in catalogue.choose(arguments.kueue, arguments.trainer, arguments.jobset).items():
+        offered = {part: getattr(arguments, f"{name}_{part}") for part in ("binary", "image", "manifests")}
+        binary, image, manifests = offered.values()
+        if (part := next(filter(offered.get, offered), None)) and not (getattr(arguments, name) and version):
+            newest = catalogue.program(name).newest
+            raise BadInput(f"--{name}-{part} needs the release whose rules apply beside it, such as --{name} {newest}")
+        if image:
+            images.Reference.parse(image)
+        if version and (binary or image):
+            found.append(Source(name, version, binary, image or "", manifests))
+        elif version:
+            release = _release(name, version, arguments, as_image=as_images)
+            found.append(Source(name, version, None, release.image, manifests, release.official))
+    return found
+
+
+def _kwok(arguments: Namespace) -> Source:
+    return _release("kwok", catalogue.program("kwok").newest, arguments, as_image=arguments.official_images)
+
+
+def local(arguments: Namespace, say: Say) -> LocalCluster:
+    if arguments.registry_mirror and not arguments.official_images:
+        raise BadInput("--registry-mirror goes with --official-images or --cluster kind")
+    return LocalCluster(
+        _sources(arguments, as_images=arguments.official_images),
+        catalogue.kubernetes_release(arguments.kubernetes),
+        say,
+        timeout_scale=arguments.timeout_scale,
+        kwok=_kwok(arguments),
+    )
+
+
+def kind(arguments: Namespace, say: Say) -> KindCluster:
+    return KindCluster(
+        _sources(arguments, as_images=True),
+        _kwok(arguments),
+        shape.choose(
+            arguments.kind_config,
+            arguments.kind_node_image,
+            arguments.kubernetes,
+            arguments.kind_name,
+            keep=arguments.kind_keep,
+        ),
+        say,
+        container_image=_container_image(arguments),
+        mirror=_mirror(arguments),
+        timeout_scale=arguments.timeout_scale,
+    )
+
+
+def _container_image(arguments: Namespace) -> str:
+    return str(images.Reference.parse(arguments.container_image)) if arguments.container_image else ""
+
+
+def access(arguments: Namespace) -> Access:
+    location = arguments.kubeconfig or kubeconfig.default_location()
+    kubeconfig.select(location, arguments.context)
+    return Access(location, arguments.context)
+
+
+def existing(arguments: Namespace, say: Say) -> ExistingCluster:
+    given = {name: text for name in CONTROLLERS if (text := getattr(arguments, name))}
+    claimed = {name: catalogue.parse_release(name, text) for name, text in given.items()}
+    catalogue.choose(arguments.kueue, arguments.trainer, arguments.jobset)
+    return ExistingCluster(
+        access(arguments),
+        claimed,
+        say,
+        confirm=(lambda: None) if arguments.yes else _ask,
+        namespace_labels=dict(label.split("=") for label in arguments.namespace_label or []),
+        container_image=_container_image(arguments),
+        timeout_scale=arguments.timeout_scale,
+    )
+
+
+def _ask() -> None:
+    """A pipe that nobody writes to must not hold up a CI job for ever."""
+    print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    try:
+        typed = sys.stdin.isatty()
+        answer = sys.stdin.readline() if typed or select.select([sys.stdin], [], [], _PIPED_ANSWER_SECONDS)[0] else ""
+    except (AttributeError, OSError, ValueError):
+        typed, answer = False, ""
+    if not (typed and answer):
+        print(file=sys.stderr)
+    if answer.strip().lower() not in ("y", "yes"):
+        raise BadInput("not confirmed, so nothing was created" + ("" if answer else "; --yes skips the question"))
+
+
+BUILDERS: dict[str, Callable[[Namespace, Say], Cluster]] = {"local": local, "kind": kind, "existing": existing}

@@ -1,0 +1,42 @@
+"""`ktconform up`: a local cluster that stays until it is interrupted."""
+
+import argparse
+import shlex
+import time
+
+from ktconform.cli import cluster_options
+from ktconform.cli.commands import Commands
+from ktconform.cli.console import say
+from ktconform.spec.versions import CONTROLLERS
+
+_LOOK_SECONDS = 0.5
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "up",
+        help="start a local cluster and leave it running",
+        description="Starts the local cluster and stays in the foreground until Ctrl-C, which removes it. "
+        "Once it is ready, it prints one line: the flags that point `ktconform run` at it.",
+    )
+    cluster_options.add_release_arguments(parser)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ktconform.cli import cluster_choice
+
+    with cluster_choice.local(arguments, say) as cluster:
+        cluster.prepare()
+        cluster.start("up", cluster.configurations()[0])
+        kubeconfig = cluster.access.kubeconfig
+        flags = ["--cluster", "existing", "--kubeconfig", kubeconfig, "--context", cluster.access.context]
+        flags += [word for name in CONTROLLERS for word in (f"--{name}", str(cluster.releases[name] or "none"))]
+        try:
+            say(f"Ready, until Ctrl-C. Logs are beside the kubeconfig. For kubectl: export KUBECONFIG={kubeconfig}")
+            say("For ktconform run:")
+            print(shlex.join(flags), flush=True)
+            while not (outage := cluster.failure()):
+                time.sleep(_LOOK_SECONDS)
+        except KeyboardInterrupt:
+            return 0
+        raise outage

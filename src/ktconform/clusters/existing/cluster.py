@@ -1,0 +1,166 @@
+"""Checking, entering and leaving a cluster that belongs to somebody else."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from ktconform.clusters import permissions, podlogs
+from ktconform.clusters.base import RUN_LABEL, Cluster
+from ktconform.clusters.existing import configuration, contact, plan, suitability
+from ktconform.clusters.existing.survey import Sighting, Survey, group_of
+from ktconform.clusters.tenancy import Tenancy, marker_name
+from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.errors import BadInput, Outage
+from ktconform.kube.access import Access
+from ktconform.kube.api import Api
+from ktconform.releases import catalogue
+from ktconform.releases.cache import Say
+from ktconform.releases.manifests import MAIN_CRD
+from ktconform.releases.processes import Processes
+from ktconform.report.model import Component
+from ktconform.spec.versions import CONTROLLERS, TITLES, Releases, Version
+
+_SAMPLE_NAMESPACE = {"kubernetes.io/metadata.name": "kt-sample", RUN_LABEL: "sample"}
+
+
+class ExistingCluster(Cluster):
+    kind = "existing"
+    disposable = False
+    advice = "if Kueue manages only the namespaces that opt in, give their label with --namespace-label KEY=VALUE"
+
+    def __init__(
+        self,
+        access: Access,
+        claimed: Releases,
+        say: Say,
+        *,
+        confirm: Callable[[], None],
+        namespace_labels: Mapping[str, str] | None = None,
+        container_image: str = "",
+        timeout_scale: float = 1.0,
+    ) -> None:
+        """`claimed` holds only the releases that the user gave. `confirm` raises if the plan is not agreed to."""
+        self.access = access
+        self.namespace_labels = tuple((namespace_labels or {}).items())
+        self.container_image = container_image
+        self.offers = frozenset({"containers"} if container_image else ())
+        self._claimed = claimed
+        self._say = say
+        self._confirm = confirm
+        self._scale = timeout_scale
+        self._contact: contact.Contact | None = None
+        self._sightings: dict[str, Sighting] = {}
+        self._configuration: configuration.Configuration | None = None
+        self._logs: dict[str, Path] = {}
+        self._undo = contextlib.ExitStack()
+        self.releases = {**dict.fromkeys((*CONTROLLERS, "kubernetes")), **claimed}
+
+    def prepare(self) -> None:
+        self._contact = reached = contact.make(self.access, self._scale)
+        self._api = Api(self.access, timeout=30 * self._scale)
+        wanted = self._wanted()
+        self._check_installed(wanted)
+        permissions.check(self._api, reached.user, unused=[group_of(name) for name in set(CONTROLLERS) - set(wanted)])
+        survey = Survey(self._api)
+        self._sightings = {name: survey.find(name) for name in wanted}
+        reasons = self._settle_releases(reached.kubernetes)
+        if "kueue" in wanted:
+            self._check_configuration(configuration.find(survey, self._sightings["kueue"]))
+        labels = dict(self.namespace_labels)
+        self._say(
+            plan.text(
+                reached, self.releases, reasons, self._sightings, self._configuration, labels, self.container_image
+            )
+        )
+        self._confirm()
+
+    def _wanted(self) -> list[str]:
+        absent = {name for name, version in self._claimed.items() if version is None}
+        if "trainer" in absent and "jobset" not in self._claimed:
+            absent.add("jobset")
+        return [name for name in CONTROLLERS if name not in absent]
+
+    def _check_installed(self, wanted: list[str]) -> None:
+        if missing := [name for name in wanted if not permissions.serves(self._api, MAIN_CRD[name])]:
+            absent = dict.fromkeys("trainer" if name == "jobset" and "trainer" in wanted else name for name in missing)
+            cause = f"it lacks the CRD {', '.join(MAIN_CRD[name] for name in missing)}"
+            advice = f"install {' and '.join(TITLES[name] for name in missing)}"
+            if set(missing) == set(wanted):
+                advice += ", or check the context"
+            else:
+                advice += f", or test the rest with {' '.join(f'--{name} none' for name in absent)}"
+            raise Outage(f"cluster {self._api.server}", f"{cause}; {advice}")
+
+    def _settle_releases(self, kubernetes: Version) -> dict[str, str]:
+        """Returns how each was settled."""
+        releases, reasons = dict(self.releases), dict.fromkeys(CONTROLLERS, "as given")
+        for name, found in self._sightings.items():
+            if name not in self._claimed and found.release:
+                releases[name], reasons[name] = found.release, f"from {found.evidence}"
+        if unknown := [name for name in ("kueue", "trainer") if name in self._sightings and not releases[name]]:
+            flags = " ".join(f"--{name} {catalogue.program(name).newest}" for name in unknown)
+            titles = " and ".join(TITLES[name] for name in unknown)
+            raise BadInput(f"the cluster does not show its release of {titles}; say whose rules apply, as in {flags}")
+        if "jobset" not in self._claimed and not releases["jobset"]:
+            trainer = releases["trainer"]
+            releases["jobset"] = catalogue.choose(None, str(trainer or catalogue.NONE), None)["jobset"]
+            reasons["jobset"] = "assumed from Trainer's; --jobset V says otherwise"
+        self.releases = releases | {"kubernetes": kubernetes}
+        return reasons
+
+    def _check_configuration(self, found: list[configuration.Configuration]) -> None:
+        for each in found:
+            suitability.check_readiness(each, self._scale)
+        if found and all(each.content == found[0].content for each in found):
+            self._configuration = found[0]
+            suitability.check_managed(found[0], _SAMPLE_NAMESPACE | dict(self.namespace_labels))
+
+    def configurations(self) -> list[KueueConfiguration]:
+        labels = _SAMPLE_NAMESPACE | dict(self.namespace_labels)
+        return [KueueConfiguration("existing", self._configuration.settings(labels) if self._configuration else [])]
+
+    def lacks(self, steps: str) -> str:
+        return suitability.lacks(self._configuration, steps) if self._configuration else ""
+
+    def start(self, run: str, configuration: KueueConfiguration) -> None:
+        self._undo.enter_context(Tenancy(self.access, run, self._say, self._scale, dict(self.namespace_labels)))
+        suitability.check_pods_allowed(self._api, marker_name(run), self._scale)
+        self._follow_logs()
+
+    def _follow_logs(self) -> None:
+        for name, found in self._sightings.items():
+            if found.pods:
+                file = self._logs[TITLES[name]] = self._undo.enter_context(Processes()).scratch / f"{name}.log"
+                file.touch()
+                for pod in found.pods:
+                    podlogs.follow(self._api, pod, found.container["name"], file, from_now=True)
+
+    def configure(self, configuration: KueueConfiguration) -> None:
+        raise Outage("Kueue", "the configuration of an existing cluster is never changed")
+
+    def components(self) -> list[Component]:
+        found = [self._component(name) for name in CONTROLLERS if name in self._claimed or self.releases["kubernetes"]]
+        if reached := self._contact:
+            claimed, observed = str(reached.kubernetes), reached.git_version
+            found.append(Component(name="kubernetes", claimed=claimed, observed=observed, origin=reached.server))
+        return found
+
+    def _component(self, name: str) -> Component:
+        version, found = self.releases[name], self._sightings.get(name, Sighting())
+        if version is None:
+            return Component(name=name, claimed=catalogue.NONE)
+        return Component(
+            name=name,
+            claimed=str(version),
+            observed=str(found.release) if found.release else None,
+            origin=found.origin,
+            digest=found.digest,
+            newer_than_known=catalogue.program(name).is_newer_than_known(version),
+        )
+
+    def logs(self) -> dict[str, Path]:
+        return dict(self._logs)
+
+    def stop(self) -> None:
+        self._logs = {}
+        self._undo.close()
