@@ -34,6 +34,15 @@ def render(template: str, *, package: str = _HERE, assets: Sequence[str] = (), *
     return page.render(context, style=Markup(style), script=Markup(script), policy=policy)
 
 
+def fragment(name: str) -> str:
+    return "#" + quote(plain(name))
+
+
+def relative(path: str) -> str:
+    """A link to a file, which no name can turn into one with a scheme."""
+    return "./" + quote(plain(path))
+
+
 @cache
 def _environment(package: str) -> Environment:
     environment = Environment(
@@ -46,16 +55,12 @@ def _environment(package: str) -> Environment:
         auto_reload=False,
     )
     environment.globals.update(words=words, upstream_url=links.url)
-    environment.filters.update(fragment=_fragment, step_text=_step_text, prose=_prose)
+    environment.filters.update(fragment=fragment, relative=relative, step_text=_step_text, prose=_prose)
     return environment
 
 
 def _shown(value: object) -> object:
     return plain(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _fragment(name: str) -> str:
-    return "#" + quote(plain(name))
 
 
 def _step_text(text: str) -> Markup:

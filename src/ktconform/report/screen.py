@@ -4,7 +4,7 @@ import io
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from rich.console import Console
@@ -63,6 +63,14 @@ class Screen:
                 self._write(self._styled(f"  {label:<{_LABEL}} ", QUIET) + for_log(plain(text).replace("\n", "\\n")))
             elif text:
                 self.item(label.ljust(_LABEL), text, QUIET)
+
+    def grid(self, rows: Sequence[Sequence[tuple[str, str]]]) -> None:
+        """Aligned columns of short texts, each with its style."""
+        cells = [[(one_line(text), style) for text, style in row] for row in rows]
+        widths = [max(len(text) for text, _ in column) for column in zip(*cells, strict=True)]
+        for row in cells:
+            padded = ((for_log(text.ljust(width)), style) for (text, style), width in zip(row, widths, strict=True))
+            self._write("   ".join(self._styled(*cell) for cell in padded))
 
     def verbatim(self, text: str, prefix: str = "  | ") -> None:
         """Lines that are not wrapped, such as a log's."""

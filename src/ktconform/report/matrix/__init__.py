@@ -1,0 +1,1 @@
+"""The Kueue by Trainer compatibility table."""

@@ -1,0 +1,94 @@
+"""The spec in the terminal."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from ktconform.report import words
+from ktconform.report.screen import KNOWN, QUIET, STRONG, Screen
+from ktconform.report.site import facts
+from ktconform.report.site.reference import Reference
+from ktconform.spec import links
+from ktconform.spec.model import Requirement, Scenario, Spec
+
+
+def overview(rules: Sequence[Requirement]) -> None:
+    screen = Screen()
+    width = max((len(rule.id) for rule in rules), default=0)
+    for (_, title), members in groupby(rules, lambda rule: (rule.file, rule.feature)):
+        screen.heading(title)
+        for rule in members:
+            marks = [*([rule.status] if rule.status != "shipped" else []), *(["known violation"] if rule.known else [])]
+            screen.item(rule.id.ljust(width + 1), rule.title + (f" [{', '.join(marks)}]" if marks else ""), QUIET)
+    scenarios = words.count(sum(len(rule.scenarios) for rule in rules), "scenario")
+    screen.gap()
+    screen.paragraph(f"{words.count(len(rules), 'requirement')}, {scenarios}. `ktconform spec ID` shows one in full.")
+
+
+def in_full(spec: Spec, scenarios: Sequence[Scenario], witnesses: Mapping[str, str]) -> None:
+    screen = Screen()
+    for name, members in groupby(scenarios, lambda scenario: scenario.requirement):
+        rule = spec.requirements[name]
+        _requirement(screen, spec, rule, witnesses.get(name, ""))
+        for scenario in members:
+            screen.heading(scenario.id, scenario.title)
+            if conditions := facts.conditions(rule, scenario):
+                screen.paragraph(f"({'; '.join(conditions)})", indent=2, style=QUIET)
+            for step in scenario.steps:
+                screen.item(step.keyword.rjust(5), step.text, QUIET)
+                screen.verbatim("\n".join(list(words.step_lines([step]))[1:]), prefix="    ")
+
+
+def known_violations(rules: Sequence[Requirement]) -> None:
+    screen = Screen()
+    defects = facts.defects(rules)
+    for known, broken in defects:
+        screen.heading(words.some([rule.id for rule in broken], 3), words.defect(known), KNOWN)
+        screen.rows([("in", known.releases), ("upstream", "; ".join([*known.reports, *words.standing(known)]))])
+    screen.gap()
+    screen.paragraph(f"{words.count(len(defects), 'known violation')}.")
+
+
+def steps(reference: Reference) -> None:
+    screen = Screen()
+    for group, entries in reference.groups.items():
+        screen.heading(group.upper())
+        for entry in entries:
+            screen.paragraph(entry.phrase.template, indent=2, style=STRONG)
+            screen.paragraph(entry.phrase.meaning, indent=6)
+    for slot, terms in reference.slots.items():
+        screen.heading(f"{{{slot}}}")
+        for term in terms:
+            screen.item(f"{term.name}:", term.meaning, STRONG, hang=6)
+
+
+def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) -> None:
+    screen.heading(rule.id, rule.title)
+    for paragraph in filter(None, rule.prose.split("\n\n")):
+        screen.gap()
+        screen.paragraph(paragraph, indent=2)
+    screen.gap()
+    screen.rows(
+        [
+            ("status", rule.status),
+            ("releases", facts.releases(rule)),
+            ("also", ", ".join(rule.aliases)),
+            ("replaces", rule.replaces),
+            *(("yields to", f"{other.id}, where that passes") for other in facts.replaced_by(spec, rule)),
+            *(("source", links.url(source) or source) for source in rule.sources),
+            ("source", words.OURS if rule.ours else ""),
+            *(("declined", facts.symptom(each)) for each in rule.declined),
+            ("witness", witness),
+            ("written", f"{rule.file}:{rule.line}"),
+        ]
+    )
+    for recorded in rule.known:
+        known = facts.as_reported(recorded)
+        screen.heading("KNOWN VIOLATION", words.defect(known), KNOWN)
+        screen.rows(
+            [
+                ("in", known.releases),
+                ("upstream", "; ".join([*known.reports, *words.standing(known)])),
+                ("scenarios", ", ".join(recorded.scenarios)),
+                *(("symptom", facts.symptom(each)) for each in recorded.symptoms),
+            ]
+        )
