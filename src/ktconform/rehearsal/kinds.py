@@ -8,6 +8,8 @@ KUEUE = "kueue.x-k8s.io"
 TRAINER = "trainer.kubeflow.org"
 QUEUE_LABEL = f"{KUEUE}/queue-name"
 POD_GROUP_LABEL = f"{KUEUE}/pod-group-name"
+HIDDEN = "hidden-"
+"""How the placeholder for an environment value starts."""
 
 JOBS = {
     "TrainJob": TRAINER,
@@ -40,6 +42,8 @@ CONSULTED = {
     "PersistentVolumeClaim": "",
 }
 GROUPS = JOBS | JUDGED | SCENERY | CONSULTED
+SERVING = ("Deployment", "StatefulSet")
+"""They never finish, and Kueue queues their Pods."""
 RUNTIMES = ("ClusterTrainingRuntime", "TrainingRuntime")
 CLUSTER_SCOPED = {
     *("Namespace", "Node", "PriorityClass", "RuntimeClass", "WorkloadPriorityClass", "Topology", "ResourceFlavor"),

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from ktconform.errors import BadInput
@@ -17,7 +18,7 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
 from ktconform.rehearsal.trees import copied, mappings
 
-HIDDEN = "hidden-"
+
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _SNAPSHOT = "-runtime-snapshot"
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "kustomization")
@@ -51,6 +52,11 @@ class Inventory:
 
     def of_kind(self, *wanted: str) -> list[Obj]:
         return [obj for ref, obj in self.objects.items() if ref.kind in wanted]
+
+    @cached_property
+    def has_nodes(self) -> bool:
+        """Ask only once everything has been read."""
+        return bool(self.of_kind("Node"))
 
     def read(self, found: Iterable[Text]) -> "Inventory":
         for text in found:
@@ -132,7 +138,11 @@ class Inventory:
             raise place.fault(f"this {obj['kind']} has no metadata.name")
         obj = obj | {"metadata": {key: value for key, value in metadata.items() if key != "managedFields"}}
         check(obj, place)
-        if shelf is self.objects and obj["kind"] in (*kinds.JOBS, *kinds.RUNTIMES, "LocalQueue") and not obj.get("spec"):
+        if (
+            shelf is self.objects
+            and obj["kind"] in (*kinds.JOBS, *kinds.RUNTIMES, "LocalQueue")
+            and not obj.get("spec")
+        ):
             raise place.fault(f"this {obj['kind']} has no spec; is the file cut short?")
         obj = self._hide(_without_nulls(obj))
         self._name(obj)
@@ -164,7 +174,7 @@ class Inventory:
             for variable in mapping["env"] if isinstance(mapping.get("env"), list) else ():
                 if isinstance(variable, dict) and variable.get("value"):
                     value = str(variable["value"])
-                    variable["value"] = self._stand_ins.setdefault(value, f"{HIDDEN}{len(self._stand_ins) + 1}")
+                    variable["value"] = self._stand_ins.setdefault(value, f"{kinds.HIDDEN}{len(self._stand_ins) + 1}")
                     self.notes.add("substituted", "every environment value that is not empty, by a placeholder")
         return obj
 

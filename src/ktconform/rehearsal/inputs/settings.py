@@ -113,7 +113,9 @@ class AllSettings(dict[str, Settings]):
         containers = dig(obj, "spec.template.spec.containers")
         for container in containers if isinstance(containers, list) else []:
             image, _, tag = str(dig(container, "image", "")).partition("@")[0].rpartition("/")[2].partition(":")
-            by_name = (name for name in self if re.search(f"{name}-controller-manager$", str(dig(obj, "metadata.name"))))
+            by_name = (
+                name for name in self if re.search(f"{name}-controller-manager$", str(dig(obj, "metadata.name")))
+            )
             if (name := _IMAGES.get(image) or next(by_name, None)) and dig(container, "name") == "manager":
                 words = " ".join(str(word) for key in ("command", "args") for word in _as_list(container.get(key)))
                 flags = re.findall(r"-feature-gates[= ](\S+)", words)

@@ -1,0 +1,210 @@
+"""The user's top-level jobs, each with the state that the files show it in."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, is_true, labels_of, name_of, owners_of
+from ktconform.rehearsal import kinds
+from ktconform.rehearsal.inputs.inventory import Inventory
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.plan.undo import as_submitted
+from ktconform.scenario.scene import holds_quota, is_gated, state_of
+
+State = Literal["running", "queued", "paused", "finished", "failed", "new", "idle"]
+"""`new` is a manifest that has never been in a cluster. `idle` is a CronJob, or something scaled to nothing."""
+
+STATE_ANNOTATION = "ktconform.example/state"
+_SYSTEM_NAMESPACES = ("kube-system", "kueue-system", "kubeflow-system", "jobset-system", "local-path-storage")
+_MULTIKUEUE = "kueue.x-k8s.io/multikueue"
+
+
+@dataclass
+class Job:
+    ref: Ref
+    manifest: Obj
+    """As its user submitted it."""
+    state: State
+    workloads: list[Obj] = field(default_factory=list)
+    """Those that the export has for it."""
+    exported: bool = False
+    pods: int = 0
+    """How many the export shows running; 0 if it does not say."""
+    unready: bool = False
+    snapshot: Obj | None = None
+    """The spec that its runtime had when it was created, if that has changed since."""
+    obstacle: str = ""
+    """Why it cannot be rehearsed."""
+    stands_for: list["Job"] = field(default_factory=list)
+
+    @property
+    def queue(self) -> str:
+        named = (dig(workload, "spec.queueName", "") for workload in self.workloads)
+        return str(labels_of(self.manifest).get(kinds.QUEUE_LABEL) or next(named, ""))
+
+    @property
+    def admitted(self) -> list[Obj]:
+        return [each for each in self.workloads if holds_quota(each) and is_true(each, "Admitted")]
+
+    @property
+    def runtime(self) -> Ref | None:
+        if self.ref.kind != "TrainJob":
+            return None
+        kind = dig(self.manifest, "spec.runtimeRef.kind", "ClusterTrainingRuntime")
+        namespace = self.ref.namespace if kind == "TrainingRuntime" else ""
+        return Ref(kind, namespace, dig(self.manifest, "spec.runtimeRef.name", ""))
+
+
+def find(inventory: Inventory) -> list[Job]:
+    family = _Family(inventory)
+    flavors = inventory.of_kind("ResourceFlavor")
+    remote = _multikueue_queues(inventory)
+    jobs = []
+    for ref, obj in inventory.objects.items():
+        if ref.kind in kinds.JOBS and family.root(ref) == ref and not _is_left_out(obj, family, inventory):
+            workloads = family.workloads[ref]
+            manifest = as_submitted(obj, workloads, flavors, inventory.notes)
+            job = Job(ref, manifest, _state(obj, workloads, inventory), workloads, kinds.is_exported(obj))
+            job.pods, ready = _pod_counts(obj)
+            job.unready = job.state == "running" and job.pods > 0 and ready == 0
+            job.obstacle = _obstacle(job, obj, inventory, remote)
+            if (snapshot := inventory.snapshots.get(ref)) and job.runtime in inventory.objects:
+                job.snapshot = None if snapshot == inventory.objects[job.runtime]["spec"] else snapshot
+            jobs.append(job)
+    absent = {ref: "its controller does not run in a rehearsal" for ref in inventory.foreign if family.root(ref) == ref}
+    absent |= dict.fromkeys(family.missing, "only what was made for it is in the input; add the job itself")
+    for ref, obstacle in absent.items():
+        jobs.append(Job(ref, {"metadata": {}}, "idle", family.workloads[ref], obstacle=obstacle))
+    return jobs
+
+
+class _Family:
+    """Owners are matched by name, as a dump may lack the objects between a Workload and its job."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self._objects = inventory.objects | inventory.foreign
+        self.workloads: dict[Ref, list[Obj]] = defaultdict(list)
+        for workload in inventory.of_kind("Workload"):
+            if owner := controller_of(workload) or next(iter(owners_of(workload)), None):
+                self.workloads[self.root(self._ref(workload, owner))].append(workload)
+        roots = dict.fromkeys([*self.workloads, *map(self.root, self._objects)])
+        self.missing = [ref for ref in roots if ref not in self._objects and self._matters(ref)]
+
+    def _matters(self, ref: Ref) -> bool:
+        live = any(not is_true(workload, "Finished") for workload in self.workloads.get(ref, ()))
+        return live or ref.kind in ("TrainJob", "JobSet")
+
+    def root(self, ref: Ref) -> Ref:
+        for _ in range(10):
+            if not (parent := self._parent(ref)):
+                break
+            ref = parent
+        return ref
+
+    def _ref(self, obj: Obj, owner: Obj) -> Ref:
+        return Ref(str(owner.get("kind")), obj["metadata"].get("namespace", ""), str(owner.get("name")))
+
+    def _parent(self, ref: Ref) -> Ref | None:
+        if ref not in self._objects:
+            stem = ref.name.rpartition("-")[0]
+            guesses = {
+                "ReplicaSet": [Ref("Deployment", ref.namespace, stem)],
+                "Pod": [Ref("StatefulSet", ref.namespace, stem), Ref("Deployment", ref.namespace, _stem(stem))],
+            }
+            return next((guess for guess in guesses.get(ref.kind, ()) if guess in self._objects), None)
+        if not (owner := controller_of(self._objects[ref])):
+            return None
+        parent = self._ref(self._objects[ref], owner)
+        # Kueue queues what a CronJob or a workflow engine makes, and not the maker.
+        queued = parent.kind in (*kinds.JOBS, "ReplicaSet", *kinds.FOREIGN_JOBS) or parent in self._objects
+        return parent if queued and parent.kind != "CronJob" else None
+
+
+def _stem(name: str) -> str:
+    return name.rpartition("-")[0]
+
+
+def _is_left_out(obj: Obj, family: _Family, inventory: Inventory) -> bool:
+    ref = Ref.of(obj)
+    is_queued = kinds.QUEUE_LABEL in labels_of(obj) or family.workloads[ref]
+    if is_deleting(obj):
+        why = "it is being deleted"
+    elif not is_queued and ref.namespace in _SYSTEM_NAMESPACES and ref.kind not in ("TrainJob", "JobSet"):
+        why = "part of the cluster itself"
+    elif not is_queued and ref.kind == "Pod" and controller_of(obj):
+        why = "a Pod of something that Kueue does not queue"
+    else:
+        return False
+    inventory.notes.add("skipped", why, ref)
+    return True
+
+
+def _state(obj: Obj, workloads: list[Obj], inventory: Inventory) -> State:
+    kind = obj["kind"]
+    if kind == "CronJob" or dig(obj, "spec.replicas") == 0:
+        return "idle"
+    if told := (obj["metadata"].get("annotations") or {}).get(STATE_ANNOTATION):
+        state: State
+        for state in ("running", "queued", "paused", "finished"):
+            if told == state:
+                return state
+        place = inventory.places[Ref.of(obj)] / "metadata" / "annotations" / STATE_ANNOTATION
+        raise place.fault(f"{STATE_ANNOTATION} must be running, queued, paused or finished")
+    if not kinds.is_exported(obj):
+        return "new"
+    if state_of(obj) == "finished":
+        return "finished"
+    if state_of(obj) == "failed":
+        return "failed"
+    if live := [workload for workload in workloads if not is_true(workload, "Finished")]:
+        active = [workload for workload in live if dig(workload, "spec.active") is not False]
+        if any(holds_quota(each) and is_true(each, "Admitted") for each in active):
+            return "running"
+        return "queued" if active else "paused"
+    is_queued = kinds.QUEUE_LABEL in labels_of(obj)
+    if kind in kinds.SERVING:
+        return "queued" if is_queued and not dig(obj, "status.readyReplicas") else "running"
+    if dig(obj, "spec.suspend") or (kind == "Pod" and is_gated(obj)):
+        return "queued" if is_queued else "paused"
+    return "running"
+
+
+def _pod_counts(obj: Obj) -> tuple[int, int | None]:
+    """Lower bounds of its active and its ready Pods. A JobSet's status counts Jobs."""
+    status = obj.get("status") or {}
+    if obj["kind"] in kinds.SERVING:
+        return (count := _number(status, "readyReplicas")), count
+    if obj["kind"] == "Job":
+        return _number(status, "active"), status.get("ready")
+    parts = status.get("jobsStatus") or status.get("replicatedJobsStatus") or []
+    return sum(_number(part, "active") for part in parts), sum(_number(part, "ready") for part in parts)
+
+
+def _number(status: Obj, key: str) -> int:
+    value = dig(status, key)
+    return value if isinstance(value, int) else 0
+
+
+def _obstacle(job: Job, obj: Obj, inventory: Inventory, remote: set[tuple[str, str]]) -> str:
+    if job.runtime and job.runtime not in inventory.objects:
+        return f"its runtime, {job.runtime}, is not in the input"
+    if job.ref.kind == "Pod" and kinds.POD_GROUP_LABEL in labels_of(obj):
+        return "a group of plain Pods cannot be rebuilt"
+    if dig(obj, "spec.managedBy") == _MULTIKUEUE or (job.ref.namespace, job.queue) in remote:
+        return "MultiKueue runs it on another cluster"
+    return ""
+
+
+def _multikueue_queues(inventory: Inventory) -> set[tuple[str, str]]:
+    """The LocalQueues, by namespace and name, whose jobs are sent to another cluster."""
+    checks = {name_of(c) for c in inventory.of_kind("AdmissionCheck") if dig(c, "spec.controllerName") == _MULTIKUEUE}
+    queues = {name_of(queue) for queue in inventory.of_kind("ClusterQueue") if checks & set(admission_checks(queue))}
+    local = inventory.of_kind("LocalQueue")
+    return {
+        (each["metadata"]["namespace"], name_of(each)) for each in local if dig(each, "spec.clusterQueue") in queues
+    }
+
+
+def admission_checks(cluster_queue: Obj) -> list[str]:
+    rules = dig(cluster_queue, "spec.admissionChecksStrategy.admissionChecks", [])
+    return [*map(str, dig(cluster_queue, "spec.admissionChecks", [])), *(str(dig(rule, "name")) for rule in rules)]
