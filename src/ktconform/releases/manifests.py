@@ -53,8 +53,10 @@ def offered(name: str, path: Path, say: Say) -> list[Obj]:
     crds = [obj for obj in found if obj["kind"] == "CustomResourceDefinition"]
     if MAIN_CRD[name] not in map(name_of, crds):
         raise BadInput(f"{given}: these are not all of {TITLES[name]}'s manifests: the CRD {MAIN_CRD[name]} is missing")
-    if not manager(name, found):
+    if not deployment(name, found):
         raise BadInput(f"{given}: they hold no Deployment of {TITLES[name]}")
+    if not manager(name, found):
+        raise BadInput(f"{given}: Deployment {name_of(deployment(name, found))} has no container")
     # Queues and runtimes that come with an installation could only be created once its webhooks answer.
     groups = {dig(crd, "spec.group") for crd in crds}
     return _with_namespace(name, [obj for obj in found if obj["apiVersion"].partition("/")[0] not in groups], given)

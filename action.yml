@@ -1,0 +1,107 @@
+name: ktconform
+description: Hold Kueue and Kubeflow Trainer to their specification, and fail the job if they break it.
+
+inputs:
+  cluster:
+    description: kind, local or existing.
+    default: kind
+  kueue:
+    description: The Kueue release whose rules apply, or none. Empty is the suite's default.
+  trainer:
+    description: The Trainer release whose rules apply, or none. Empty is the suite's default.
+  jobset:
+    description: The JobSet release. Empty follows Trainer.
+  baseline:
+    description: An earlier report.json. Only what is worse than it fails the job.
+  arguments:
+    description: More flags of `ktconform run`, such as `--kueue-image REF`. Quotes group words; nothing is expanded.
+  out:
+    description: The folder for the reports.
+    default: ktconform-report
+  artifact:
+    description: The name under which the reports are uploaded, different in each job of a matrix. Empty uploads nothing.
+    default: ktconform-report
+
+outputs:
+  exit-code:
+    description: 0 passed, 1 violated, 2 bad input, 3 could not test.
+    value: ${{ steps.run.outputs.exit-code }}
+  report:
+    description: The path of report.json; empty if the run wrote none.
+    value: ${{ steps.run.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+  - id: python
+    uses: actions/setup-python@v6
+    with:
+      python-version: "3.12"
+      update-environment: false
+
+  - id: install
+    name: Install ktconform
+    shell: bash
+    env:
+      PYTHON: ${{ steps.python.outputs.python-path }}
+      CHOICE: ${{ inputs.cluster }} ${{ inputs.kueue }} ${{ inputs.trainer }} ${{ inputs.jobset }}
+    run: |
+      "$PYTHON" -m venv "$RUNNER_TEMP/ktconform"
+      "$RUNNER_TEMP/ktconform/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+      key=$(cat - "$GITHUB_ACTION_PATH/clusters/releases.yaml" <<<"$CHOICE" | sha256sum | cut -c1-24)
+      {
+        echo "key=ktconform-$RUNNER_OS-$RUNNER_ARCH-$key"
+        # Go's own caches are gigabytes, and are not needed once the programs are there.
+        echo "paths<<END"
+        printf '%s\n' "$RUNNER_TEMP"/ktconform-cache/{tools,programs,manifests,images}
+        echo END
+      } >>"$GITHUB_OUTPUT"
+
+  - id: restore
+    uses: actions/cache/restore@v4
+    with:
+      key: ${{ steps.install.outputs.key }}
+      path: ${{ steps.install.outputs.paths }}
+
+  - id: run
+    name: Run the suite
+    shell: bash
+    env:
+      KTCONFORM_CACHE: ${{ runner.temp }}/ktconform-cache
+      CLUSTER: ${{ inputs.cluster }}
+      KUEUE: ${{ inputs.kueue }}
+      TRAINER: ${{ inputs.trainer }}
+      JOBSET: ${{ inputs.jobset }}
+      BASELINE: ${{ inputs.baseline }}
+      ARGUMENTS: ${{ inputs.arguments }}
+      OUT: ${{ inputs.out }}
+    run: |
+      ktconform=$RUNNER_TEMP/ktconform/bin/ktconform
+      flags=(--cluster="$CLUSTER" ${KUEUE:+--kueue="$KUEUE"} ${TRAINER:+--trainer="$TRAINER"})
+      flags+=(${JOBSET:+--jobset="$JOBSET"} ${BASELINE:+--baseline="$BASELINE"})
+      xargs --no-run-if-empty printf '%s\0' <<<"$ARGUMENTS" >"$RUNNER_TEMP/ktconform-arguments"
+      mapfile -d '' more <"$RUNNER_TEMP/ktconform-arguments"
+      code=0
+      "$ktconform" run "${flags[@]}" "${more[@]}" --out="$OUT" || code=$?
+      echo "exit-code=$code" >>"$GITHUB_OUTPUT"
+      if [ "$OUT/report.json" -nt "$RUNNER_TEMP/ktconform-arguments" ]; then
+        echo "report=$OUT/report.json" >>"$GITHUB_OUTPUT"
+        "$ktconform" report --format github -- "$OUT/report.json"
+        "$ktconform" report --format markdown -- "$OUT/report.json" >>"$GITHUB_STEP_SUMMARY"
+      else
+        echo "ktconform ended with exit code $code and no report; the job's log says why." >>"$GITHUB_STEP_SUMMARY"
+      fi
+      exit "$code"
+
+  # A run with a verdict has fetched all that it needs, even if that verdict fails the job.
+  - if: ${{ !cancelled() && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["0", "1"]'), steps.run.outputs.exit-code) }}
+    uses: actions/cache/save@v4
+    with:
+      key: ${{ steps.install.outputs.key }}
+      path: ${{ steps.install.outputs.paths }}
+
+  - if: ${{ !cancelled() && inputs.artifact != '' && steps.run.outputs.report != '' }}
+    uses: actions/upload-artifact@v4
+    with:
+      name: ${{ inputs.artifact }}
+      path: ${{ inputs.out }}
