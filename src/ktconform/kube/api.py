@@ -36,6 +36,10 @@ class Resource:
         return f"{_root(self.api_version)}/{'/'.join(parts)}"
 
 
+Served = dict[str, dict[str, Resource]]
+"""By API version and kind."""
+
+
 @dataclass(frozen=True)
 class Reply:
     body: Obj
@@ -49,13 +53,13 @@ def _root(api_version: str) -> str:
 class Api:
     """Safe to share between threads. Raises Refused for an answer of "no", and Outage for anything else amiss."""
 
-    def __init__(self, access: Access, timeout: float = 30.0) -> None:
+    def __init__(self, access: Access, timeout: float = 30.0, served: Served | None = None) -> None:
         settings = load(access)
         settings.configuration.connection_pool_maxsize = 32
         self._configuration = settings.configuration
         self._headers = settings.headers
         self._pool: urllib3.PoolManager = ApiClient(settings.configuration).rest_client.pool_manager
-        self._resources: dict[str, dict[str, Resource]] = {}
+        self._resources = dict(served or {})
         self.timeout = timeout
 
     @property

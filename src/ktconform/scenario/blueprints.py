@@ -18,7 +18,7 @@ def _blueprints() -> dict[str, Obj]:
 
 
 def blueprint(kind: str, name: str, pod_spec: Obj) -> Obj:
-    """`pod_spec` says where the scenario's Pods may run."""
+    """`pod_spec` says where the scenario's Pods may run, and under `container` what they run."""
     obj = {"kind": kind, "metadata": {"name": name}, **copy.deepcopy(_blueprints()[kind])}
     _place(obj, pod_spec)
     if kind in ("Deployment", "StatefulSet"):
@@ -29,8 +29,8 @@ def blueprint(kind: str, name: str, pod_spec: Obj) -> Obj:
 
 def _place(node: object, pod_spec: Obj) -> None:
     if isinstance(node, dict) and "containers" in node:
-        node.update({key: copy.deepcopy(value) for key, value in pod_spec.items() if key != "image"})
-        node["containers"][0]["image"] = pod_spec.get("image") or node["containers"][0]["image"]
+        node.update(copy.deepcopy(pod_spec))
+        node["containers"][0].update(node.pop("container", {}))
     elif isinstance(node, dict | list):
         for child in node.values() if isinstance(node, dict) else node:
             _place(child, pod_spec)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ktconform.dialects.apis import Dialect
 from ktconform.kube.access import Access
+from ktconform.kube.api import Served
 from ktconform.kube.objects import Obj
 from ktconform.spec.versions import Releases
 
@@ -54,6 +55,8 @@ class Echo(NamedTuple):
     path: str
     """`status.conditions`, which is cleared, or a field of the spec, which is given a wrong value."""
     value: str = ""
+    kind: str = ""
+    """It matters only to scenarios that have this kind of job; empty if it matters to all."""
 
 
 @dataclass(frozen=True)
@@ -71,3 +74,6 @@ class Session:
     disposable: bool = False
     namespace_labels: tuple[tuple[str, str], ...] = ()
     container_image: str = ""
+    container_node_labels: tuple[tuple[str, str], ...] = ()
+    served: Served | None = None
+    """Discovery, done once for all."""

@@ -19,14 +19,22 @@ class Observer:
         self._scene = Scene()
         self._applied = 0
         self._rested_at = (-1, -1)
-        self.alive: list[str] = []
-        """The parts that answered when last asked."""
 
     def scene(self) -> Scene:
         for change in self._history.arrivals(self._applied):
             self._scene.apply(change)
             self._applied += 1
         return self._scene
+
+    def revision(self) -> int:
+        return max((change.revision for change in self._history.arrivals()), default=0)
+
+    def scene_at(self, revision: int) -> Scene:
+        scene = Scene()
+        for change in self._history.changes():
+            if change.revision <= revision:
+                scene.apply(change)
+        return scene
 
     def replay(self) -> Iterator[tuple[Change, Scene]]:
         """The scene after each change, in the cluster's order."""
@@ -52,7 +60,8 @@ class Observer:
         """Returns once the controllers have done all that they are going to do, or as soon as the probe holds."""
         deadline = self._history.now() + self._timeouts.patience
         while (mark := (self._activity(), len(self._stage.own_revisions))) != self._rested_at:
-            self.alive = canary.drain(self._stage.api, self._stage.session.echoes, self._timeouts.echo)
+            echoes = [each for each in self._stage.session.echoes if self._concerns_us(each.kind)]
+            canary.drain(self._stage.api, echoes, self._timeouts.echo)
             if look := self._until_quiet(probe, self._timeouts.quiet, self._history.now() + self._timeouts.patience):
                 return look
             if self._activity() == mark[0] or self._history.now() >= deadline:
@@ -60,6 +69,9 @@ class Observer:
                 self._rested_at = mark
                 break
         return probe()
+
+    def _concerns_us(self, kind: str) -> bool:
+        return not kind or self._history.follows(kind) or not self._history.follows("Pod")
 
     def _await(self, expected: str, probe: Callable[[], Look]) -> None:
         began = self._history.now()
@@ -110,7 +122,7 @@ class Observer:
         """After revision `since`, each comes to hold no earlier than the one before it."""
 
         def first_revision(claim: Claim) -> int:
-            return next((each.revision for each, scene in self.replay() if each.revision >= since and claim(scene)), 0)
+            return next((each.revision for each, scene in self.replay() if each.revision > since and claim(scene)), 0)
 
         for text, claim in claims:
             self._await(text, lambda claim=claim: Look(True, "") if first_revision(claim) else claim(self.scene()))  # type: ignore[misc]

@@ -1,0 +1,1 @@
+"""What the words of a step mean: subjects, states and traits."""
