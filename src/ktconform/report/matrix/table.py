@@ -11,7 +11,7 @@ from typing import Literal
 from ktconform.errors import BadInput
 from ktconform.report import words
 from ktconform.report.digest import Digest
-from ktconform.report.model import Known, Report, Selection
+from ktconform.report.model import Known, Outcome, Report, Selection
 from ktconform.report.verdict import RAN
 from ktconform.spec.model import Spec
 from ktconform.spec.versions import Version
@@ -49,7 +49,8 @@ class Run:
     def figures(self) -> str:
         """Few enough for a cell. What a mismatched pair fails to do is not worth counting."""
         counts = self.digest.verdict.counts
-        shown = {each: counts[each] for each in counts if each not in ("not-applicable", "not-implemented")}
+        untold = ("not-applicable", "not-implemented")
+        shown: dict[Outcome, int] = {each: counts[each] for each in counts if each not in untold}
         return "" if self.standing == "mismatched" or not shown else words.tally(shown)
 
     @property

@@ -1,6 +1,14 @@
 """Invented reports, for testing what is drawn from one."""
 
+import re
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
 from ktconform.report.model import Component, Finding, Known, Moment, Report, ScenarioResult, StepRecord, Usage
+from ktconform.report.site.reference import Reference
+from ktconform.spec.model import Phrase, Term
+from ktconform.spec.reader import load_spec
 
 HOSTILE = (
     "<script>window.hacked=1</script></noscript></pre><img src=x onerror=window.hacked=1>\"' ]]> &amp; "
@@ -133,3 +141,23 @@ def hostile():
         crashes=[{"controller": text, "trace": text, "scenario": text}],
         rerun=[text],
     )
+
+
+def assert_inert(markdown):
+    """Rendered, the Markdown shows HOSTILE as text, and has no element or link that came from it."""
+    html = MarkdownIt("commonmark").enable("table").render(markdown)
+    assert "&lt;script&gt;window.hacked=1" in html
+    assert not re.search(r'<(script|img)|</noscript|href="(?!https://github.com/)|[\x00-\x08\x0b-\x1f]', html)
+    assert "@octocat" not in re.sub(r"<code.*?</code>", "", html, flags=re.DOTALL)
+
+
+def spec():
+    return load_spec(Path(__file__).with_name("features"))
+
+
+def reference():
+    phrases = [
+        Phrase("the Workload of {job} is {state}", r'the Workload of "\w+" is \w+', "Waits for the state.", "checks"),
+        Phrase("a queue with:", "a queue with:", "Creates a `ClusterQueue`.", "set-up", takes_table=True),
+    ]
+    return Reference(spec(), phrases, [Term("state", "admitted", "It has quota, and has passed every check.")])
