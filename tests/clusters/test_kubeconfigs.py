@@ -168,7 +168,8 @@ def test_a_client_certificate_is_presented(source, kubeconfig, tmp_path):
 def test_a_plugin_gets_its_arguments_environment_and_cluster(kubeconfig, tmp_path):
     script = """
 info = json.loads(os.environ["KUBERNETES_EXEC_INFO"])
-print(json.dumps({"status": {"token": ",".join([sys.argv[1], os.environ["REGION"], info["spec"]["cluster"]["server"]])}}))
+token = ",".join([sys.argv[1], os.environ["REGION"], info["spec"]["cluster"]["server"]])
+print(json.dumps({"status": {"token": token}}))
 """
     user = plugin(tmp_path, script, args=["get"], env=[{"name": "REGION", "value": "north"}], provideClusterInfo=True)
     assert received(kubeconfig(user))["headers"]["authorization"][0].startswith("Bearer get,north,https://127.0.0.1:")
