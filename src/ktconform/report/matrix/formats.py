@@ -66,7 +66,7 @@ def why(run: Run) -> str:
     if digest.report.mismatch:
         return one_line(digest.report.mismatch.summary, 400)
     violated = words.some(list(dict.fromkeys(result.requirement for result in digest.violations)), 6)
-    return one_line("; ".join(digest.verdict.reasons) + (f" ({violated})" if violated else ""), 400)
+    return one_line("; ".join([*digest.verdict.reasons, *([f"broken: {violated}"] if violated else [])]), 400)
 
 
 def _text_cell(runs: list[Run]) -> tuple[str, str]:
