@@ -42,6 +42,7 @@ CONSULTED = {
     "PersistentVolumeClaim": "",
 }
 GROUPS = JOBS | JUDGED | SCENERY | CONSULTED
+SUSPENDABLE = ("TrainJob", "JobSet", "Job")
 SERVING = ("Deployment", "StatefulSet")
 """They never finish, and Kueue queues their Pods."""
 RUNTIMES = ("ClusterTrainingRuntime", "TrainingRuntime")

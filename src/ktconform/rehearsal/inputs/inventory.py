@@ -18,7 +18,6 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
 from ktconform.rehearsal.trees import copied, mappings
 
-
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _SNAPSHOT = "-runtime-snapshot"
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "kustomization")

@@ -28,8 +28,6 @@ class Ballast:
 
     cluster_queue: str
     flavor: str
-    namespace: str
-    queue: str
     usage: dict[str, Decimal]
 
 
@@ -114,7 +112,7 @@ def _ballast(absentees: list[Job], inventory: Inventory) -> list[Ballast]:
                 continue
             for assignment in admission.get("podSetAssignments", []):
                 for resource, flavor in assignment.get("flavors", {}).items():
-                    empty = Ballast(queue, flavor, job.ref.namespace, job.queue, defaultdict(Decimal))
+                    empty = Ballast(queue, flavor, defaultdict(Decimal))
                     usage = found.setdefault((queue, flavor), empty).usage
                     usage[resource] += quantity(dig(assignment, "resourceUsage", {}).get(resource, 0))
     if found:

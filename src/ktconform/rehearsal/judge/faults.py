@@ -1,0 +1,170 @@
+"""What is wrong with a job once the cluster has come to rest."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from ktconform.dialects import marks
+from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of
+from ktconform.rehearsal.judge.looks import Look, amount, assignments_of, why_unscheduled
+from ktconform.rehearsal.model import Disturbance
+from ktconform.report.words import count
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    """Equal in two runs that show the same fault."""
+    text: str
+    minor: bool = False
+    """The job works in spite of it."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the objects below a job do not tell."""
+
+    node_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By flavor."""
+    uncounted: tuple[str, ...] = ()
+    """Prefixes of the resources that Kueue is told not to charge as they are."""
+
+
+def faults(disturbance: Disturbance, before: Look, look: Look, queued: bool, rules: Rules) -> list[Fault]:
+    """`queued` says that Kueue manages the job."""
+    if look.gone:
+        return [] if before.has_ended or disturbance == "finish" else [Fault("gone", "it was deleted")]
+    found = [*_standing(look, queued), *_charging(look, rules), *_placement(look, rules)]
+    unmet = _EXPECTED[disturbance](before, look)
+    # A standing fault says more than that the job did not get where it should.
+    if unmet and (unmet.code in ("stopped", "pause-lost") or all(fault.minor for fault in found)):
+        found.insert(0, unmet)
+    return found
+
+
+def _standing(look: Look, queued: bool) -> Iterator[Fault]:
+    pods = count(len(look.running), "Pod")
+    keep = f"its {pods} keep{'s' if len(look.running) == 1 else ''} running"
+    if look.has_ended:
+        if look.holding:
+            yield Fault("quota-kept", "it has ended, but still holds its quota")
+    elif look.running and queued and not look.holding:
+        lost = "its Workload is gone" if not look.open_workloads else "it is not admitted"
+        yield Fault(
+            "uncharged", f"{'it says suspended and ' * look.is_suspended}{lost}, but {keep} with no quota charged"
+        )
+    elif look.running and look.is_suspended:
+        yield Fault(
+            "not-stopped", f"it says suspended, but {keep}{', and the eviction never ends' * bool(look.holding)}"
+        )
+    elif look.running and not look.is_serving and any(map(_is_evicted, look.holding)):
+        yield Fault("not-suspended", f"it is evicted but never suspended, and {keep}")
+    elif look.unschedulable:
+        yield Fault("unschedulable", f"no node suits its Pods ({why_unscheduled(look.unschedulable[0])})")
+    elif look.holding and not look.running:
+        if any(map(_is_evicted, look.holding)):
+            yield Fault("eviction-unfinished", "its Pods are gone, but the eviction never ends and it stays admitted")
+        else:
+            how = "stays suspended" if look.is_suspended else "is unsuspended"
+            yield Fault("no-pods", f"it is admitted and holds quota, but {how} with no Pod")
+
+
+def _is_evicted(workload: Obj) -> bool:
+    return is_true(workload, "Evicted") or dig(workload, "spec.active") is False
+
+
+def _charging(look: Look, rules: Rules) -> Iterator[Fault]:
+    charge = look.charge
+    short = {
+        resource: asked
+        for resource, asked in sorted(look.requests.items())
+        if look.holding and asked > charge.get(resource, 0) and not resource.startswith(rules.uncounted)
+    }
+    # Devices are what quotas are for. A job whose CPU or memory goes uncounted harms nobody at once.
+    for minor in (False, True):
+        if group := [resource for resource in short if ("/" not in resource) == minor]:
+            asked = ", ".join(f"{amount(short[name])} {name}" for name in group)
+            charged = ", ".join(f"{amount(charge[name])} {name}" for name in group if name in charge) or "none of that"
+            yield Fault(f"undercharged {group}", f"its Pods request {asked}, and it is charged for {charged}", minor)
+
+
+def _placement(look: Look, rules: Rules) -> Iterator[Fault]:
+    assignments = assignments_of(look.holding)
+    for pod in look.running:
+        part = labels_of(pod).get(marks.REPLICATED_JOB)
+        options = [each for each in assignments if each.get("name") == part] or assignments
+        selector = dig(pod, "spec.nodeSelector", {}).items()
+        lacking = [
+            [
+                name
+                for name in each.get("flavors", {}).values()
+                if not rules.node_labels.get(name, {}).items() <= selector
+            ]
+            for each in options
+        ]
+        if lacking and all(lacking):
+            yield Fault(
+                "off-flavor", f"it is charged to {lacking[0][0]}, but its Pods lack that flavor's node selector"
+            )
+            return
+
+
+def _undisturbed(before: Look, look: Look) -> Fault | None:
+    if before.has_ended and (look.running or not look.has_ended):
+        return Fault("revived", "it had ended, and is started again")
+    if before.is_paused and not before.has_ended and not look.is_paused:
+        return Fault("pause-lost", "its pause is lost")
+    if before.running_uids - look.running_uids:
+        evictions = (condition(each, "Evicted") for each in look.workloads)
+        why = next((f" (evicted: {each['reason']})" for each in evictions if each.get("reason")), "")
+        return Fault("stopped", f"its Pods are {'restarted' if look.running else 'stopped'}{why}")
+    if before.open_workloads and not look.open_workloads and not look.running:
+        return Fault("unqueued", "it has no Workload any more, so it is in no queue")
+    return None
+
+
+def _started(_: Look, look: Look) -> Fault | None:
+    if look.runs_in_full or (look.has_ended and look.state == "finished"):
+        return None
+    if look.running:
+        return Fault("too-few", f"only {len(look.running)} of its {count(look.wanted_pods, 'Pod')} run")
+    if look.state == "queued":
+        return Fault(
+            "not-admitted", f"it is not admitted, though quota is free ({look.why_waiting or 'no reason given'})"
+        )
+    if look.has_ended:
+        return Fault("failed", "it fails")
+    unseen = look.is_suspended or look.pods
+    return Fault("no-pods", "it has no Workload, and never starts" if unseen else "it is unsuspended, but gets no Pod")
+
+
+def _replaced(before: Look, look: Look) -> Fault | None:
+    if before.running_uids <= look.running_uids:
+        return Fault("not-deleted", "the deleted Pod does not go")
+    return _started(before, look)
+
+
+def _stopped(before: Look, look: Look) -> Fault | None:
+    # The Pods of a Deployment are replaced by new ones, which queue anew.
+    if look.running_uids & before.running_uids or (look.running and not look.is_serving):
+        return Fault("not-stopped", "its Pods keep running")
+    return None
+
+
+def _finished(_: Look, look: Look) -> Fault | None:
+    return None if look.state == "finished" else Fault("not-finished", "its Pods succeeded, but it does not complete")
+
+
+def _accepted(before: Look, look: Look) -> Fault | None:
+    return None if look.is_paused else _started(before, look)
+
+
+_EXPECTED: dict[Disturbance, Callable[[Look, Look], Fault | None]] = {
+    "left-alone": _undisturbed,
+    "replace-pod": _replaced,
+    "free-quota": _started,
+    "resume": _started,
+    "evict": _stopped,
+    "re-admit": _started,
+    "finish": _finished,
+    "resubmit": _accepted,
+}

@@ -1,0 +1,45 @@
+"""What one run saw. A run is one cluster's life: the control, or one in which something is upgraded."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ktconform.errors import Outage
+from ktconform.kube.objects import Obj
+from ktconform.rehearsal.judge.faults import Fault
+from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.model import Disturbance, Phase, Setting
+
+
+@dataclass
+class Sighting:
+    """One object after one disturbance."""
+
+    disturbance: Disturbance
+    faults: list[Fault] = field(default_factory=list)
+    look: Look | None = None
+    """A job's."""
+    stored: Obj | None = None
+    """Any other object, as it is read back."""
+    errors: list[str] = field(default_factory=list)
+    lost_fields: list[str] = field(default_factory=list)
+    remark: str = ""
+
+    @property
+    def is_sound(self) -> bool:
+        return all(fault.minor for fault in self.faults)
+
+
+@dataclass
+class Findings:
+    phase: Phase | None
+    """None for the control."""
+    copies: dict[Ref, Look] = field(default_factory=dict)
+    """Each job as it was rebuilt."""
+    unbuilt: dict[Ref, str] = field(default_factory=dict)
+    """Objects of which no true copy could be made, and why."""
+    sightings: dict[Ref, list[Sighting]] = field(default_factory=lambda: defaultdict(list))
+    settings: list[Setting] = field(default_factory=list)
+    complete: bool = False
+    """Every disturbance was tried."""
+    outage: Outage | None = None

@@ -1,0 +1,63 @@
+"""The configuration that each controller is started with."""
+
+from dataclasses import dataclass, field
+
+from ktconform.clusters import shipped
+from ktconform.kube.objects import Obj, dig, put
+from ktconform.rehearsal.inputs.settings import Settings
+from ktconform.rehearsal.notes import Notes
+from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.trees import copied
+from ktconform.releases.installs import Install
+from ktconform.spec.versions import TITLES
+
+INSTALLATION = (
+    *("webhook", "health", "metrics", "leaderElection", "clientConnection", "namespace", "pprofBindAddress"),
+    *("internalCertManagement", "certManagement"),
+)
+"""The sections that say where and how a controller is installed. The local cluster has its own."""
+LISTENING_GATES = {"kueue": "VisibilityOnDemand", "trainer": "TrainJobStatus"}
+"""They open a port on every interface."""
+_FRAMEWORKS = {"Pod": "pod", "Deployment": "deployment", "StatefulSet": "statefulset"}
+
+
+@dataclass(frozen=True)
+class Setup:
+    install: Install
+    config: Obj
+    gates: dict[str, bool] = field(default_factory=dict)
+    """For its command line."""
+    source: str = ""
+    """Where the user's settings were read; empty if there are none."""
+    fallback: "Setup | None" = None
+    """The same release with none of the user's settings."""
+
+
+def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -> Setup:
+    name, title = install.name, TITLES[install.name]
+    plain = Setup(install, _shipped(install, jobs))
+    if name == "kueue" and settings.config is None:
+        notes.add("substituted", "Kueue's configuration, as the input has none, by the one that each release ships")
+    if settings.helm_values:
+        notes.add("skipped", f"{title}'s Helm values, but for its feature gates and Kueue's configuration file")
+    if settings.config is None and not settings.gates:
+        return plain
+    config, gates = copied(settings.config or plain.config), dict(settings.gates)
+    if replaced := [key for key in INSTALLATION if key in (settings.config or {})]:
+        notes.add("substituted", f"these parts of {title}'s configuration, by settings for loopback", *replaced)
+    if name != "kueue" and gates:
+        config["featureGates"], gates = config.get("featureGates", {}) | gates, {}
+    for holder in (gates, config.get("featureGates") or {}):
+        if holder.get(gate := LISTENING_GATES.get(name, "")):
+            holder[gate] = False
+            notes.add("substituted", "feature gates that open a port beyond loopback are off", f"{title} {gate}")
+    return Setup(install, config, gates, str(settings.config_place or settings.gates_place), plain)
+
+
+def _shipped(install: Install, jobs: list[Job]) -> Obj:
+    """Jobs of Pods that name a queue show that production has turned their integration on."""
+    config = shipped.configuration(install.manifests)
+    wanted = {_FRAMEWORKS[job.ref.kind] for job in jobs if job.queue and job.ref.kind in _FRAMEWORKS}
+    if install.name == "kueue" and wanted:
+        put(config, "integrations.frameworks", sorted({*dig(config, "integrations.frameworks", []), *wanted, "pod"}))
+    return config

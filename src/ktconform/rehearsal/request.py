@@ -1,0 +1,84 @@
+"""What the user asks to have rehearsed."""
+
+from dataclasses import dataclass
+
+from ktconform.dialects.launch import check_local
+from ktconform.errors import BadInput
+from ktconform.releases.catalogue import NONE, choose
+from ktconform.spec.versions import CONTROLLERS, TITLES, Releases
+
+SAMPLE_FROM = "kueue=v0.15.0,trainer=v2.1.0"
+ORDERS = {"kueue-first": ("kueue", "jobset", "trainer"), "trainer-first": ("jobset", "trainer", "kueue")}
+
+
+@dataclass(frozen=True)
+class Request:
+    old: Releases
+    new: Releases
+    kubernetes: str
+    order: str = "kueue-first"
+    interval: bool = False
+    rollback: bool = False
+    remedy: bool = True
+    timeout_scale: float = 1.0
+
+    def steps(self, order: str = "") -> list[list[str]]:
+        """The controllers that are upgraded together. Trainer's manifests bring JobSet along.
+
+        With the same releases on both sides, all are restarted, as a change of configuration needs.
+        """
+        present = [name for name in ORDERS[order or self.order] if self.old[name]]
+        changing = [name for name in present if self.old[name] != self.new[name]] or present
+        kueue, rest = [name for name in changing if name == "kueue"], [name for name in changing if name != "kueue"]
+        return [step for step in ((kueue, rest) if changing[0] == "kueue" else (rest, kueue)) if step]
+
+
+def releases(old_text: str, new_text: str | None) -> tuple[Releases, Releases]:
+    """A controller that `--to` leaves out stays as it is. With no `--to` at all, the target is the default releases."""
+    old_given = _pairs("--from", old_text)
+    old = _chosen("--from", old_given)
+    if new_text is None:
+        new_given = {name: NONE for name in CONTROLLERS if old[name] is None}
+    else:
+        new_given = _pairs("--to", new_text)
+        if unknown := sorted(new_given.keys() - old_given.keys() - {"jobset"}):
+            raise BadInput(f"--to names a release of {TITLES[unknown[0]]}, so --from must too")
+        kept = {name: str(old[name] or NONE) for name in CONTROLLERS}
+        if new_given.get("trainer", kept["trainer"]).removeprefix("v") != kept["trainer"].removeprefix("v"):
+            del kept["jobset"]
+        new_given = kept | new_given
+    new = _chosen("--to", new_given)
+    for name in CONTROLLERS:
+        if (old[name] is None) != (new[name] is None):
+            raise BadInput(f"{TITLES[name]} is none on one side only; a rehearsal neither installs nor removes one")
+    if not any(old.values()):
+        raise BadInput("--from: every controller is none, so there is nothing to upgrade")
+    return old, new
+
+
+def _pairs(flag: str, text: str) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for pair in text.split(","):
+        name, _, version = (part.strip() for part in pair.partition("="))
+        if name.lower() not in CONTROLLERS or not version:
+            raise BadInput(f"{flag} {text}: expected releases such as kueue=v0.19.2,trainer=v2.4.0")
+        if name.lower() in given:
+            raise BadInput(f"{flag} {text}: {name} is given twice")
+        given[name.lower()] = version
+    return given
+
+
+def _chosen(flag: str, given: dict[str, str]) -> Releases:
+    if given.get("jobset") == NONE and given.get("trainer") != NONE:
+        raise BadInput(f"{flag}: Trainer cannot run without JobSet; add trainer=none")
+    try:
+        chosen = choose(given.get("kueue"), given.get("trainer"), given.get("jobset"))
+    except BadInput as error:
+        raise BadInput(f"{flag}: {error}") from None
+    for name, version in chosen.items():
+        try:
+            if version:
+                check_local(name, version)
+        except BadInput as error:
+            raise BadInput(f"{flag}: {str(error).partition(';')[0]}, so it cannot be rehearsed") from None
+    return chosen

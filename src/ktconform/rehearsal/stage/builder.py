@@ -1,0 +1,279 @@
+"""Rebuilding the world, with each job in its state, and checking that the copy is true."""
+
+import contextlib
+import json
+from collections import defaultdict
+from dataclasses import replace
+from itertools import groupby
+
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, condition, dig, is_true, uid_of
+from ktconform.rehearsal import kinds
+from ktconform.rehearsal.judge.looks import Look, flavors_of, why_unscheduled
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.stage.copy import Copy, each
+from ktconform.rehearsal.stage.logs import shortened
+from ktconform.rehearsal.stage.lookout import Goal
+from ktconform.rehearsal.stage.queues import Queues
+from ktconform.scenario.scene import holds_quota, state_of
+
+_ENDED = ("finished", "failed")
+
+
+def needs_casting(jobs: list[Job]) -> bool:
+    """Kueue has yet to decide where some run. It does so once, and every other copy follows that."""
+    return any(job.state == "new" or (job.state == "running" and job.queue and not job.admitted) for job in jobs)
+
+
+def cast(copy: Copy) -> list[Job]:
+    """The jobs, with what Kueue decided for them in this copy."""
+    decided = []
+    for job in copy.world.jobs:
+        look = copy.findings.copies.get(job.ref)
+        if look and needs_casting([job]):
+            state = {"running": "running", "admitted": "running", "paused": "paused"}.get(look.state, "queued")
+            job = replace(job, state=state, workloads=look.open_workloads, exported=job.exported)  # type: ignore[arg-type]
+        decided.append(job)
+    return decided
+
+
+def build_setting(copy: Copy) -> None:
+    def create(obj: Obj) -> Obj | None:
+        obj = {"apiVersion": copy.site.dialect.versions.get("kueue"), **obj}
+        try:
+            try:
+                copy.site.api.create(obj, strict=obj["kind"] in kinds.JUDGED)
+            except Refused as refusal:
+                if refusal.reason != "AlreadyExists":
+                    raise
+                if obj["kind"] == "Namespace":
+                    copy.patch(obj, {"metadata": obj["metadata"]})
+        except Refused as refusal:
+            copy.findings.unbuilt[Ref.of(obj)] = f"the old release refuses it: {shortened(refusal.message)}"
+            return None
+        return obj
+
+    batches = [each(create, list(batch)) for _, batch in groupby(copy.world.setting, lambda obj: obj["kind"])]
+    copy.queues = Queues(copy.site, [obj for batch in batches for obj in batch if obj])
+    if trainjob := next((job for job in copy.world.jobs if job.runtime and job.queue), None):
+        with contextlib.suppress(Refused):
+            copy.site.probes.queue_trainjob(trainjob.ref.namespace)
+    copy.watch()
+
+
+class Builder:
+    def __init__(self, copy: Copy) -> None:
+        self._copy = copy
+
+    def build(self) -> None:
+        copy, queues = self._copy, self._copy.queues
+        jobs = [job for job in copy.world.jobs if job.state != "idle"]
+        if ended := [job for job in jobs if job.state in _ENDED]:
+            queues.widen(nodes=False)
+            self._end(self._create(ended))
+            queues.narrow()
+        hold(copy)
+        for number, ballast in enumerate(copy.world.ballast):
+            queues.load(number, ballast)
+        by_runtime: dict[str, list[Job]] = defaultdict(list)
+        for job in jobs:
+            if job.state not in _ENDED:
+                by_runtime[json.dumps([job.runtime, job.snapshot]) if job.snapshot else ""].append(job)
+        current = by_runtime.pop("", [])
+        for batch in by_runtime.values():
+            self._with_old_runtime(batch)
+        self._place(self._create([job for job in current if job.state != "queued"]))
+        queues.release()
+        self._create([job for job in current if job.state == "queued"])
+        copy.lookout.until(None)
+        self._send_back([job for job in copy.jobs if job.state == "queued" and copy.look(job).holding])
+        self._verify()
+        self._make_unready([job for job in copy.jobs if job.unready])
+
+    def _wait(self, jobs: list[Job], goal: Goal) -> None:
+        self._copy.lookout.until({self._copy.uids[job.ref]: goal for job in jobs})
+
+    def _create(self, jobs: list[Job]) -> list[Job]:
+        """Those that were accepted."""
+        copy = self._copy
+
+        def create(job: Job) -> Obj | None:
+            manifest = job.manifest
+            if job.state == "paused" and not job.queue and job.ref.kind in kinds.SUSPENDABLE:
+                manifest = {**manifest, "spec": {**manifest["spec"], "suspend": True}}
+            try:
+                return copy.submit(job, manifest)
+            except Refused as refusal:
+                copy.findings.unbuilt[job.ref] = f"the old release refuses it: {shortened(refusal.message)}"
+                return None
+
+        created = [obj for obj in each(create, jobs) if obj]
+        copy.lookout.wrote(*created, roots=True)
+        copy.uids |= {Ref.of(obj): uid_of(obj) for obj in created}
+        return [job for job in jobs if job.ref in copy.uids]
+
+    def _end(self, jobs: list[Job]) -> None:
+        copy = self._copy
+        copy.lookout.finishing |= {copy.uids[job.ref] for job in jobs if job.state == "finished"}
+
+        def has_failed(look: Look) -> bool:
+            """A deadline is the one quick way to fail a Job, whatever its retries."""
+            if look.kind == "Pod" and look.running:
+                copy.patch(look.job, {"status": {"phase": "Failed"}}, "status")
+            for part in look.batch_jobs:
+                if state_of(part) == "active" and dig(part, "spec.activeDeadlineSeconds") != 1:
+                    with contextlib.suppress(Refused):
+                        copy.patch(part, {"spec": {"activeDeadlineSeconds": 1}})
+            return _is_over(look)
+
+        goals = {copy.uids[job.ref]: has_failed if job.state == "failed" else _is_over for job in jobs}
+        copy.lookout.until({uid: _all(goals, copy) for uid in list(goals)[:1]})
+        copy.lookout.finishing.clear()
+
+    def _with_old_runtime(self, jobs: list[Job]) -> None:
+        """Trainer keeps the runtime that a job was created with."""
+        copy, ref = self._copy, jobs[0].runtime
+        if ref is None or ref in copy.findings.unbuilt:
+            return
+
+        def become(spec: Obj | None) -> None:
+            api = copy.site.api
+            for _ in range(3):
+                stored = api.request("GET", path := api.path_of(copy.world.judged[ref])).body
+                with contextlib.suppress(Refused):
+                    api.request("PUT", path, {**stored, "spec": spec})
+                    break
+            copy.site.probes.drain([])
+
+        become(jobs[0].snapshot)
+        self._place(self._create(jobs))
+        hold(copy)
+        become(copy.world.judged[ref]["spec"])
+
+    def _place(self, jobs: list[Job]) -> None:
+        """The queues are held. Jobs whose admission is known get it, and Kueue then decides on the others."""
+        copy = self._copy
+        wanted = {copy.uids[job.ref]: max(len(job.admitted), bool(job.queue)) for job in jobs}
+        self._wait(jobs, lambda look: look.is_built and len(look.open_workloads) >= wanted[uid_of(look.job)])
+        for job in jobs:
+            look = copy.look(job)
+            try:
+                if job.state == "paused":
+                    copy.lookout.wrote(*copy.set_paused(look, True))
+                for workload, exported in zip(look.open_workloads, job.admitted, strict=False):
+                    copy.own_revisions.add(int(copy.queues.admit(workload, exported)["metadata"]["resourceVersion"]))
+            except Refused as refusal:
+                copy.findings.unbuilt[job.ref] = f"its admission cannot be replayed: {shortened(refusal.message)}"
+        self._let_kueue_decide([job for job in jobs if job.state in ("running", "new") and not job.admitted])
+        starting = [job for job in jobs if job.state == "running" or copy.look(job).holding]
+        self._wait(starting, lambda look: bool(look.running) and (look.is_serving or look.runs_in_full))
+
+    def _let_kueue_decide(self, jobs: list[Job]) -> None:
+        """One at a time, by priority and then in the order of the files, so that the result does not vary."""
+        copy = self._copy
+        turns = [job for job in jobs if job.ref.kind in kinds.SUSPENDABLE and copy.look(job).open_workloads]
+        if not any(copy.look(job).open_workloads for job in jobs):
+            return
+        turns.sort(key=lambda job: (job.state == "new", -dig(copy.look(job).open_workloads[0], "spec.priority", 0)))
+        copy.lookout.wrote(*(written for job in turns for written in copy.set_paused(copy.look(job), True)))
+        copy.queues.release()
+        others = [job for job in jobs if job not in turns]
+        copy.lookout.until({copy.uids[job.ref]: lambda look: look.state != "queued" for job in others}, hurry=True)
+        for job in turns:
+            copy.lookout.wrote(*copy.set_paused(copy.look(job), False))
+            copy.lookout.until({copy.uids[job.ref]: _is_decided}, hurry=True)
+
+    def _send_back(self, jobs: list[Job]) -> None:
+        """Whatever keeps these waiting in production is not in the input, so their queues are held in its place."""
+        copy = self._copy
+        if not jobs:
+            return
+        try:
+            for job in jobs:
+                copy.queues.hold_local(job.ref.namespace, job.queue)
+        except Refused:
+            return
+        for job in jobs:
+            copy.remove(job)
+        copy.lookout.until(None)
+        self._create(jobs)
+        copy.lookout.until(None)
+
+    def _verify(self) -> None:
+        copy = self._copy
+        for job in copy.jobs:
+            look = copy.look(job)
+            if difference := copy.findings.unbuilt.get(job.ref) or _difference(job, look):
+                copy.findings.unbuilt[job.ref] = "; ".join([difference, *copy.errors_about(look)[:1]])
+                # It stays, with any quota that it holds, but is not judged.
+                copy.lookout.forget(copy.uids.pop(job.ref))
+            else:
+                copy.findings.copies[job.ref] = look
+                if look.workloads:
+                    copy.queued.add(job.ref)
+
+    def _make_unready(self, jobs: list[Job]) -> None:
+        """Kueue may evict a job that has been unready since long ago, so the admission gets its true time too."""
+        copy = self._copy
+        for job in jobs:
+            for pod in copy.look(job).running:
+                copy.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": "False"}]}}, "status")
+            for workload, exported in zip(copy.look(job).holding, job.admitted, strict=False):
+                copy.queues.admit(workload, exported, keep_times=True)
+        if jobs:
+            copy.lookout.until(None)
+            copy.findings.copies |= {job.ref: copy.look(job) for job in jobs}
+
+
+def hold(copy: Copy) -> None:
+    """Returns once Kueue admits nothing more."""
+    held = copy.queues.hold()
+
+    def is_held() -> bool:
+        live = {uid_of(queue): queue for queue in copy.lookout.history.live("ClusterQueue")}
+        states = [(live.get(uid_of(queue), {}), queue["metadata"]["generation"]) for queue in held]
+        return all(
+            queue and not is_true(queue, "Active") and condition(queue, "Active").get("observedGeneration", at) >= at
+            for queue, at in states
+        )
+
+    if not copy.lookout.history.wait(is_held, copy.site.api.timeout):
+        copy.site.probes.drain([])
+
+
+def _all(goals: dict[str, Goal], copy: Copy) -> Goal:
+    """Asks every goal each time, as some of them act."""
+    return lambda _: all([goal(copy.lookout.looks[uid]) for uid, goal in goals.items()])  # noqa: C419
+
+
+def _is_over(look: Look) -> bool:
+    return look.gone or (look.has_ended and not look.holding)
+
+
+def _is_decided(look: Look) -> bool:
+    return all(
+        holds_quota(workload)
+        or (
+            condition(workload, "QuotaReserved").get("observedGeneration") == workload["metadata"]["generation"]
+            and "inactive" not in look.why_waiting
+        )
+        for workload in look.open_workloads
+    )
+
+
+def _difference(job: Job, look: Look) -> str:
+    if look.unschedulable and not look.running:
+        return f"no node of the copy suits its Pods ({why_unscheduled(look.unschedulable[0])})"
+    # A job that is admitted and has no Pod in production may do the same here.
+    is_stuck = job.state == "running" and look.state == "admitted" and not job.pods
+    if job.state == "new" or is_stuck or (job.state in _ENDED and look.gone):
+        return ""
+    if look.state != job.state and not (job.state == "queued" and look.state == "idle" and not job.workloads):
+        why = f" ({look.why_waiting})" if look.why_waiting else ""
+        return f"it is {job.state} in the input, and its copy is {look.state}{why}"
+    if job.state == "running" and job.admitted and (flavors := flavors_of(job.admitted)) != look.flavors:
+        return f"it runs on {', '.join(flavors)} in the input, and its copy on {', '.join(look.flavors) or 'none'}"
+    if job.state == "running" and len(look.running) < job.pods and not look.runs_in_full:
+        return f"it has at least {job.pods} Pods in the input, and its copy has {len(look.running)}"
+    return ""

@@ -1,0 +1,218 @@
+"""Doing to every job what will be done to it sooner or later, and noting what follows."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, dig, name_of, uid_of
+from ktconform.rehearsal import kinds
+from ktconform.rehearsal.judge.faults import Fault, Rules, faults
+from ktconform.rehearsal.judge.findings import Sighting
+from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.model import Disturbance
+from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.stage.audit import Auditor
+from ktconform.rehearsal.stage.builder import hold
+from ktconform.rehearsal.stage.copy import Copy, each
+from ktconform.rehearsal.stage.logs import shortened
+from ktconform.rehearsal.trees import copied, missing
+
+_JOB_TRACKING = "batch.kubernetes.io/job-tracking"
+_MOST_WAVES = 5
+"""A Job with more completions than this for each Pod that it runs at once is not driven to its end."""
+
+
+@dataclass
+class _Trial:
+    job: Job
+    disturbance: Disturbance
+    before: Look
+    refusal: str = ""
+
+    @property
+    def uid(self) -> str:
+        return uid_of(self.before.job)
+
+
+class Disturber:
+    def __init__(self, copy: Copy, rewrite: Callable[[Obj], Obj] = lambda manifest: manifest) -> None:
+        self._copy = copy
+        self._rewrite = rewrite
+        self._auditor = Auditor(copy)
+        config = copy.site.setups["kueue"].config if "kueue" in copy.site.setups else {}
+        flavors = [obj for obj in copy.world.setting if obj["kind"] == "ResourceFlavor"]
+        transformed = (str(dig(rule, "input")) for rule in dig(config, "resources.transformations", []))
+        self._rules = Rules(
+            {name_of(flavor): dig(flavor, "spec.nodeLabels", {}) for flavor in flavors},
+            (*dig(config, "resources.excludeResourcePrefixes", []), *transformed),
+        )
+
+    def leave_alone(self, before: dict[Ref, Look]) -> None:
+        copy = self._copy
+        copy.lookout.until(None)
+        self._record([_Trial(job, "left-alone", before[job.ref]) for job in copy.jobs if job.ref in before])
+
+    def start_all(self) -> None:
+        """Frees quota for those that wait, resumes the paused, and takes a Pod from each that runs."""
+        copy = self._copy
+        trials = []
+        for job in copy.jobs:
+            look, was = copy.look(job), copy.findings.copies[job.ref]
+            if look.has_ended or look.gone:
+                continue
+            if was.is_paused or look.is_paused:
+                trials.append(_Trial(job, "resume", look))
+            elif not (was.running and look.running):
+                trials.append(_Trial(job, "free-quota", look))
+            elif self._is_sound(job) and job.ref.kind != "Pod":
+                trials.append(_Trial(job, "replace-pod", look))
+        copy.queues.widen()
+        if any(trial.before.is_serving for trial in trials):
+            # The Pod that replaces one queues anew, and must find the same room in every run.
+            copy.site.probes.drain([])
+        self._run(trials)
+
+    def evict(self) -> None:
+        copy = self._copy
+        stoppable = [job for job in copy.jobs if job.ref.kind in kinds.SUSPENDABLE or job.ref in copy.queued]
+        running = [job for job in stoppable if job.ref.kind != "Pod" and copy.look(job).running and self._is_sound(job)]
+        self._run([_Trial(job, "evict", copy.look(job)) for job in running])
+
+    def readmit(self) -> None:
+        copy = self._copy
+        evicted = [job for job in copy.jobs if any(s.disturbance == "evict" for s in copy.findings.sightings[job.ref])]
+        self._run([_Trial(job, "re-admit", copy.look(job)) for job in evicted])
+
+    def finish(self) -> None:
+        copy = self._copy
+        looks = [(job, copy.look(job)) for job in copy.jobs]
+        self._run([_Trial(job, "finish", look) for job, look in looks if look.running and _can_finish(look)])
+        copy.lookout.finishing.clear()
+
+    def resubmit(self) -> None:
+        """Each manifest under another name. The queues are held meanwhile, so that admission races with nothing."""
+        copy = self._copy
+        hold(copy)
+        jobs = [job for job in copy.world.jobs if job.ref not in copy.findings.unbuilt]
+        trials = []
+        for job, created in zip(jobs, each(self._submit_anew, jobs), strict=True):
+            if isinstance(created, Sighting):
+                copy.findings.sightings[job.ref].append(created)
+            else:
+                copy.lookout.wrote(created, roots=True)
+                trials.append(_Trial(job, "resubmit", copy.lookout.looks[uid_of(created)]))
+        copy.lookout.until({trial.uid: lambda look: look.is_built for trial in trials})
+        copy.queues.release()
+        self._run(trials)
+
+    def _submit_anew(self, job: Job) -> Obj | Sighting:
+        """One that stalled a controller, or that has no Pods to judge by, is only tried."""
+        manifest = _renamed(self._rewrite(job.manifest))
+        stalls = job.ref not in self._copy.uids and manifest["spec"] == job.manifest["spec"]
+        only_try = job.state == "idle" or stalls
+        try:
+            created = self._copy.submit(job, manifest, dry_run=only_try)
+            if job.ref.kind == "CronJob":
+                template = manifest["spec"].get("jobTemplate", {})
+                metadata = dig(template, "metadata", {}) | {
+                    key: manifest["metadata"][key] for key in ("name", "namespace")
+                }
+                made = {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": template.get("spec")}
+                return self._copy.submit(job, made)
+        except Refused as refusal:
+            return Sighting("resubmit", [refused(refusal.message.replace(name_of(manifest), job.ref.name))])
+        return Sighting("resubmit", remark="accepted") if only_try else created
+
+    def _is_sound(self, job: Job) -> bool:
+        """A job that is out of Kueue's hands, or half stopped, is not disturbed further."""
+        look = self._copy.look(job)
+        return not look.is_suspended and (bool(look.holding) or job.ref not in self._copy.queued)
+
+    def _run(self, trials: list[_Trial]) -> None:
+        lookout = self._copy.lookout
+        lookout.wrote(*(obj for written in each(self._act, trials) for obj in written))
+        by_uid = {trial.uid: trial for trial in trials if not trial.refusal}
+
+        def is_there(look: Look) -> bool:
+            is_told = not look.running or look.reports_pods
+            return is_told and all(_may_stay(fault) for fault in self._faults(by_uid[uid_of(look.job)], look))
+
+        lookout.until(dict.fromkeys(by_uid, is_there))
+        self._record(trials)
+
+    def _act(self, trial: _Trial) -> list[Obj]:
+        copy, look = self._copy, trial.before
+        try:
+            if trial.disturbance in ("evict", "resume", "re-admit"):
+                return copy.set_paused(look, trial.disturbance == "evict")
+            if trial.disturbance == "finish":
+                copy.lookout.finishing.add(trial.uid)
+            elif trial.disturbance == "replace-pod":
+                pod = max(look.running, key=name_of)
+                # Untracked, its loss spends none of the Job's retries and starts no back-off.
+                if _JOB_TRACKING in (finalizers := pod["metadata"].get("finalizers", [])):
+                    copy.patch(
+                        pod, {"metadata": {"finalizers": [each for each in finalizers if each != _JOB_TRACKING]}}
+                    )
+                copy.site.api.delete(pod)
+        except Refused as refusal:
+            # A Workload goes with its Pod.
+            trial.refusal = "" if refusal.code == 404 else refusal.message
+        return []
+
+    def _faults(self, trial: _Trial, look: Look) -> list[Fault]:
+        queued = trial.job.ref in self._copy.queued or bool(look.workloads)
+        if trial.disturbance == "resubmit" and trial.job.state in ("finished", "failed"):
+            queued = bool(look.workloads)
+        return faults(trial.disturbance, trial.before, look, queued, self._rules)
+
+    def _record(self, trials: list[_Trial]) -> None:
+        copy = self._copy
+        breaches = self._auditor.new_breaches()
+        for trial in trials:
+            look = copy.lookout.looks[trial.uid]
+            if trial.refusal:
+                found = [refused(trial.refusal)]
+            elif trial.uid in copy.lookout.flipping:
+                found = [Fault("flips", "it is suspended and resumed over and over")]
+            else:
+                found = self._faults(trial, look)
+            sighting = Sighting(trial.disturbance, found + breaches.get(trial.uid, []), look)
+            if not look.gone:
+                sighting.lost_fields = self._lost(trial, look)
+            if not sighting.is_sound:
+                sighting.errors = copy.errors_about(look)
+            copy.findings.sightings[trial.job.ref].append(sighting)
+
+    def _lost(self, trial: _Trial, look: Look) -> list[str]:
+        """Of the user's own fields. Kueue may replace a list of tolerations, which the Pods then show."""
+        wanted = self._rewrite(trial.job.manifest)["spec"]
+        lost = missing(wanted, look.job["spec"], "spec") if look.kind == trial.job.ref.kind else ()
+        return [path for path in lost if ".tolerations" not in path and path != "spec.suspend"]
+
+
+def refused(message: str) -> Fault:
+    return Fault("refused", f"it is refused: {shortened(message)}")
+
+
+def _may_stay(fault: Fault) -> bool:
+    """No wait would mend it."""
+    return fault.code.startswith("undercharged")
+
+
+def _can_finish(look: Look) -> bool:
+    sizes = [(job["spec"].get("completions") or 1, job["spec"].get("parallelism", 1)) for job in look.batch_jobs]
+    return not look.is_serving and all(total <= _MOST_WAVES * at_once for total, at_once in sizes)
+
+
+def _renamed(manifest: Obj) -> Obj:
+    """The new name is as long as the old, unless that is short, as releases differ in the longest that they take."""
+    result, name = copied(manifest), name_of(manifest)
+    mark = hashlib.sha256(name.encode()).hexdigest()[:4]
+    result["metadata"]["name"] = f"{name}-{mark}" if len(name) < 20 else name[:-4] + mark
+    if dig(result, "spec.manualSelector"):
+        del result["spec"]["manualSelector"]
+        result["spec"].pop("selector", None)
+    return dict(result)

@@ -1,0 +1,183 @@
+"""A local cluster whose controllers can be swapped for other releases."""
+
+from collections.abc import Callable, Mapping
+
+from ktconform.clusters import shipped
+from ktconform.clusters.local.cluster import LocalCluster
+from ktconform.dialects.apis import Dialect
+from ktconform.errors import Outage
+from ktconform.kube.api import Api, Resource
+from ktconform.kube.objects import Obj, describe, name_of
+from ktconform.rehearsal.model import Setting
+from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.stage.logs import Log, Unreadable, shortened
+from ktconform.rehearsal.stage.probes import Probes
+from ktconform.releases.installs import Source
+from ktconform.spec.versions import TITLES
+
+_WEBHOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+_ANSWER_SECONDS = 60
+_RECOVERY_SECONDS = 120
+
+
+class Rejection(Exception):
+    """A release cannot be brought up over what is there, which is a result and no outage."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+
+class Site:
+    api: Api
+    dialect: Dialect
+    probes: Probes
+
+    def __init__(self, setups: Mapping[str, Setup], kubernetes: str, timeout_scale: float) -> None:
+        sources = [Source(name, setup.install.version) for name, setup in setups.items()]
+        self.setups = dict(setups)
+        self.scale = timeout_scale
+        self.logs: dict[str, Log] = {}
+        self._cluster = LocalCluster(sources, kubernetes, lambda _: None, timeout_scale=timeout_scale)
+        self._abandoned = False
+
+    def start(self) -> list[Setting]:
+        """A controller that refuses the user's settings is run without them, and that is returned."""
+        self._cluster.prepare()
+        self._cluster.boot()
+        self.api = self._cluster.api
+        self.dialect = Dialect.of(self.api)
+        self.probes = Probes(self.api, _ANSWER_SECONDS * self.scale)
+        for name in self.setups:
+            self._launch(self.setups[name])
+        refusals = []
+        while refusal := self._await(list(self.setups), self._is_ready):
+            refusals.append(refusal.model_copy(update={"effect": "refused-before"}))
+        self.probes.create(self.dialect)
+        return refusals
+
+    def abandon(self) -> None:
+        """From another thread: the next wait fails."""
+        self._abandoned = True
+
+    def stop(self) -> None:
+        self._cluster.stop()
+
+    def check(self) -> None:
+        if self._abandoned:
+            raise Outage("ktconform", "interrupted")
+        if outage := self._cluster.failure():
+            raise outage
+
+    def failure(self) -> Outage | None:
+        return self._cluster.failure()
+
+    def resource(self, kind: str) -> Resource | None:
+        version = self.dialect.api_versions().get(kind)
+        return self.api.resource(version, kind) if version else None
+
+    def swap(self, setups: list[Setup], set_aside: Callable[[str, Unreadable], None]) -> list[Setting]:
+        """Applies each release's manifests over what is there, and returns once it works.
+
+        `set_aside` is told of stored objects that a controller cannot read, and must remove them.
+        """
+        leftovers = []
+        for setup in setups:
+            name = setup.install.name
+            controller = self._cluster.controllers[name]
+            was = shipped.of_kind(controller.manifests(), *_WEBHOOKS)
+            if controller.install.version != setup.install.version:
+                controller.install = setup.install
+                self._install(setup)
+            kept = set(map(describe, controller.manifests()))
+            leftovers += [(name, obj) for obj in was if describe(obj) not in kept]
+            self._launch(setup)
+        self.dialect = Dialect.of(self.api)
+        self.probes.speak(self.dialect)
+
+        def works(name: str) -> bool:
+            for reader, log in self.logs.items():
+                for unreadable in log.take_unreadable():
+                    set_aside(TITLES[reader], unreadable)
+            return self._is_ready(name) and self._answers(name)
+
+        if refusal := self._await([setup.install.name for setup in setups], works):
+            raise Rejection(refusal)
+        return [found for name, obj in leftovers if (found := self._remove_if_harmful(name, obj))]
+
+    def _install(self, setup: Setup) -> None:
+        name, version = setup.install.name, setup.install.version
+        try:
+            shipped.install(self.api, self._cluster.controllers[name].manifests(), self.scale)
+        except Outage as outage:
+            if outage.part != "installation" or " was refused" not in outage.cause:
+                raise
+            summary = f"The manifests of {TITLES[name]} {version} cannot be applied over the installed ones."
+            setting = Setting(controller=name, effect="refused", summary=summary, error=shortened(outage.cause))
+            raise Rejection(setting) from outage
+
+    def _launch(self, setup: Setup) -> None:
+        name = setup.install.name
+        controller, host = self._cluster.controllers[name], self._cluster.host
+        host.stop(controller.part)
+        start = host.logs[controller.part].stat().st_size if controller.part in host.logs else 0
+        controller.start(self.api, setup.config, setup.gates)
+        self.setups[name], self.logs[name] = setup, Log(host.logs[controller.part], start)
+
+    def _is_ready(self, name: str) -> bool:
+        return self._cluster.controllers[name].is_ready()
+
+    def _answers(self, name: str) -> bool:
+        try:
+            return self.probes.answers(TITLES[name], 1.0)
+        except Outage:
+            # The API server is still finding its way back to a conversion webhook.
+            return False
+
+    def _await(self, names: list[str], holds: Callable[[str], bool]) -> Setting | None:
+        """Settings are to blame for an exit only if the same release starts without them, as it then has."""
+        try:
+            for name in names:
+                self._until(name, holds)
+        except Outage as outage:
+            name = next((name for name in self.setups if TITLES[name] == outage.part), "")
+            if not name or not (setup := self.setups[name]).fallback or "exited with code" not in outage.cause:
+                raise
+            error = self.logs[name].last_error() or outage.log.partition("\n")[0]
+            self._launch(setup.fallback)
+            self._until(name, holds)
+            summary = f"{outage.part} {setup.install.version} does not start with this configuration."
+            return Setting(controller=name, effect="refused", summary=summary, error=error[:4000], source=setup.source)
+        return None
+
+    def _until(self, name: str, holds: Callable[[str], bool]) -> None:
+        def ask() -> bool:
+            self.check()
+            return holds(name)
+
+        self._cluster.host.await_ready(TITLES[name], ask, _RECOVERY_SECONDS)
+
+    def _remove_if_harmful(self, name: str, webhooks: Obj) -> Setting | None:
+        """Applying manifests removes nothing, so a webhook that the release does not serve stays registered."""
+        try:
+            self.probes.try_writes()
+        except Outage as outage:
+            if not any(f'webhook "{hook["name"]}"' in outage.cause for hook in webhooks["webhooks"]):
+                raise
+            self.api.delete(webhooks)
+            self._until(name, lambda _: self._takes_writes())
+            return Setting(
+                controller=name,
+                effect="left-behind",
+                field=describe(webhooks),
+                summary=f"{describe(webhooks)} stays behind and fails every write that it covers.",
+                error=outage.cause,
+                remedy=f"Run `kubectl delete {webhooks['kind'].lower()} {name_of(webhooks)}`, as the rehearsal did.",
+            )
+        return None
+
+    def _takes_writes(self) -> bool:
+        try:
+            self.probes.try_writes()
+        except Outage:
+            return False
+        return True

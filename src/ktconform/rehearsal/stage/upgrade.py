@@ -1,0 +1,74 @@
+"""One step of an upgrade in place, including getting past an object that stalls the new controller."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, controller_of
+from ktconform.rehearsal.judge.faults import Fault
+from ktconform.rehearsal.judge.findings import Sighting
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.stage.copy import Copy, each
+from ktconform.rehearsal.stage.logs import Unreadable
+
+STALLS = "stalls"
+_JSON_TYPES: dict[str, Any] = {"string": str, "number": int | float, "bool": bool, "object": dict, "array": list}
+
+
+def upgrade(copy: Copy, setups: list[Setup]) -> None:
+    """Returns with the cluster watched again, and not yet at rest."""
+    copy.lookout.close()
+    copy.findings.settings += copy.site.swap(setups, lambda part, unreadable: _set_aside(copy, part, unreadable))
+    copy.watch()
+    wake(copy)
+
+
+def wake(copy: Copy) -> None:
+    """A controller whose writes failed while a webhook was down waits ever longer to try again.
+
+    A change to what it owns cuts that wait short. The users' own objects are not written, as that would alter them.
+    """
+
+    def touch(obj: Obj) -> None:
+        with contextlib.suppress(Refused):
+            copy.patch(
+                obj, {"metadata": {"annotations": {"ktconform.example/woken": obj["metadata"]["resourceVersion"]}}}
+            )
+
+    looks = copy.lookout.looks.values()
+    each(touch, [obj for look in looks for obj in (*look.open_workloads, *filter(controller_of, look.jobsets))])
+
+
+def _set_aside(copy: Copy, part: str, unreadable: Unreadable) -> None:
+    """Deletes each object with such a value in that field. The proof is that the controller then answers."""
+    resource = copy.site.resource(unreadable.kind)
+    wanted = _JSON_TYPES.get(unreadable.json_type, object)
+    for obj in copy.site.api.list(resource) if resource else ():
+        if any(isinstance(value, wanted) for value in _at(obj, unreadable.field.split("."))):
+            owner = controller_of(obj)
+            ref = Ref(owner["kind"], obj["metadata"]["namespace"], owner["name"]) if owner else Ref.of(obj)
+            text = (
+                f"{part} cannot read its `{unreadable.field}`, and so stops working for every job until it is deleted"
+            )
+            sighting = Sighting("left-alone", [Fault(STALLS, text)], errors=[f"{part}: {unreadable.error}"])
+            copy.findings.sightings[ref].append(sighting)
+            copy.findings.unbuilt.pop(ref, None)
+            job = next((job for job in copy.jobs if job.ref == ref), None)
+            if job:
+                copy.remove(job)
+            copy.site.api.delete(obj)
+
+
+def _at(value: Any, path: list[str]) -> Iterator[Any]:
+    """Go's path has no list indexes, and may name embedded structs that JSON does not have."""
+    if isinstance(value, list) and path:
+        for item in value:
+            yield from _at(item, path)
+    elif not path:
+        yield value
+    elif path[0][:1].isupper():
+        yield from _at(value, path[1:])
+    elif isinstance(value, dict) and path[0] in value:
+        yield from _at(value[path[0]], path[1:])
