@@ -151,6 +151,8 @@ class BaselineEntry(Record):
     outcome: Outcome
     places: list[str] = []
     """The steps and invariants that did not hold."""
+    races: list[str] = []
+    """The summaries of racy known violations that happened not to show."""
 
 
 class Baseline(Record):

@@ -34,7 +34,26 @@ def judge(report: Report) -> Verdict:
 
 
 def entry_of(result: ScenarioResult) -> BaselineEntry:
-    return BaselineEntry(outcome=result.outcome, places=sorted({finding.place for finding in result.findings}))
+    return BaselineEntry(
+        outcome=result.outcome,
+        places=sorted({finding.place for finding in result.findings}),
+        races=[known.summary for known in result.known_not_seen if known.racy],
+    )
+
+
+def baseline_from(earlier: Report, path: str, report: Report) -> Baseline:
+    """The earlier results under today's ids. What this run was not asked for is left out, as it is not lost."""
+    today = {name: result.id for result in report.scenarios for name in (*result.aliases, result.id)}
+    kept = (result for result in earlier.scenarios if result.id in today or not report.selection.only)
+    return Baseline(path=path, scenarios={today.get(result.id, result.id): entry_of(result) for result in kept})
+
+
+def has_regressed(result: ScenarioResult, baseline: Baseline | None) -> bool:
+    """It passed, and is now excused. A race that fell the other way in the baseline is no regression."""
+    before = baseline.scenarios.get(result.id) if baseline else None
+    if before is None or before.outcome != "passed" or result.outcome not in ("known-violation", "not-implemented"):
+        return False
+    return not (result.findings and all(each.known and each.known.summary in before.races for each in result.findings))
 
 
 def _is_excused(result: ScenarioResult, baseline: Baseline | None) -> bool:
@@ -52,11 +71,8 @@ def _failures(report: Report, counts: Counter[Outcome], excused: int) -> list[st
     if violated := counts["violated"] - excused:
         reasons.append(_some(violated, "scenario is violated", "scenarios are violated"))
     reasons += [f"{name} crashed" for name in dict.fromkeys(crash.controller for crash in report.crashes)]
-    if report.baseline:
-        passed = {name for name, entry in report.baseline.scenarios.items() if entry.outcome == "passed"}
-        broken = ("known-violation", "not-implemented")
-        if worse := [each.id for each in report.scenarios if each.outcome in broken and each.id in passed]:
-            reasons.append(f"passed in the baseline, and no longer: {_listed(worse)}")
+    if worse := [each.id for each in report.scenarios if has_regressed(each, report.baseline)]:
+        reasons.append(f"passed in the baseline, and no longer: {_listed(worse)}")
     if report.selection.strict:
         strict: tuple[Outcome, ...] = ("known-violation", "skipped")
         reasons += [

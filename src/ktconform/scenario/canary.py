@@ -8,7 +8,9 @@ from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, describe, dig, put
 from ktconform.kube.watch import await_object
-from ktconform.scenario.session import Echo
+from ktconform.scenario.blueprints import blueprint
+from ktconform.scenario.session import SCENARIO_LABEL, Echo
+from ktconform.scenario.stage import Stage
 
 CONDITIONS = "status.conditions"
 JOB_CONTROLLER = "controller manager"
@@ -53,3 +55,13 @@ def drain(api: Api, echoes: Iterable[Echo], timeout: float) -> list[str]:
         if echo.path != CONDITIONS:
             answers(api, echo, timeout / 3)
     return prove_alive(api, echoes, timeout)
+
+
+def prove_scheduler(stage: Stage) -> str:
+    """The scheduler says of a Pod that fits nowhere that it does not."""
+    pod = blueprint("Pod", "scheduler-canary", {"nodeSelector": {SCENARIO_LABEL: "nowhere"}})
+    created = stage.create(pod).body
+    seconds, since = stage.timeouts.echo, created["metadata"]["resourceVersion"]
+    if not await_object(stage.api, created, lambda obj: bool(dig(obj, CONDITIONS)), seconds, since=since):
+        raise Outage("scheduler", f"it took no notice of {describe(created)} within {seconds:.0f} s")
+    return "scheduler"

@@ -64,7 +64,9 @@ def apply_as(world: World, client: str, name: str, traits: Sequence[Trait]) -> N
     spec = {key: value for key, value in world.dialect.write(obj)["spec"].items() if value}
     metadata = {"name": name_of(target), "namespace": world.namespace}
     body = {"apiVersion": target["apiVersion"], "kind": target["kind"], "metadata": metadata}
-    write(world, target, lambda _: world.api.apply(body | ({"spec": spec} if spec else {}), manager=client, force=False))
+    write(
+        world, target, lambda _: world.api.apply(body | ({"spec": spec} if spec else {}), manager=client, force=False)
+    )
 
 
 def apply_again(world: World, name: str) -> None:

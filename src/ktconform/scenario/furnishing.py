@@ -74,8 +74,6 @@ class Furnisher:
         if kind == "ClusterQueue":
             self._furnish_queue(obj)
         writers.give(obj, kind, traits, self)
-        if kind == "Node":
-            put(obj, "metadata.annotations", {"kwok.x-k8s.io/node": "fake"})
         self._create(kind, name, obj)
         if kind == "ClusterQueue":
             self._local_queue(name, obj)

@@ -26,7 +26,7 @@ def is_lag(world: World, obj: Obj, refusal: Refused) -> bool:
 
 def _is_runtime_of(runtime: Obj, trainjob: Obj, namespace: str) -> bool:
     reference = dig(trainjob, "spec.runtimeRef", {})
-    return (
-        (runtime["kind"], name_of(runtime)) == (reference.get("kind", RUNTIMES[0]), reference.get("name"))
-        and runtime["metadata"].get("namespace") in (None, trainjob["metadata"].get("namespace", namespace))
-    )
+    return (runtime["kind"], name_of(runtime)) == (
+        reference.get("kind", RUNTIMES[0]),
+        reference.get("name"),
+    ) and runtime["metadata"].get("namespace") in (None, trainjob["metadata"].get("namespace", namespace))

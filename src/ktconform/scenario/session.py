@@ -15,6 +15,11 @@ HOLD = "ktconform.example/hold"
 """A finalizer of the suite's own."""
 NOBODYS_SCHEDULER = "ktconform-none"
 
+MANAGE_ALL = "to manage jobs that name no queue"
+WITHOUT_JOBS = "without its Job integration"
+WITHOUT_JOBSETS = "without its JobSet integration"
+WRAPPERS = "to treat Wrappers as jobs"
+
 
 @dataclass(frozen=True)
 class Timeouts:

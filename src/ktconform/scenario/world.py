@@ -8,9 +8,18 @@ from ktconform.errors import Outage
 from ktconform.kube.api import Api, Reply
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, uid_of
+from ktconform.scenario import invariants
 from ktconform.scenario.findings import Broken, Look
 from ktconform.scenario.language.subjects import JOB, Subject
-from ktconform.scenario.session import EXCLUDED_LABEL, NOBODYS_SCHEDULER, Session
+from ktconform.scenario.session import (
+    EXCLUDED_LABEL,
+    MANAGE_ALL,
+    NOBODYS_SCHEDULER,
+    WITHOUT_JOBS,
+    WITHOUT_JOBSETS,
+    WRAPPERS,
+    Session,
+)
 from ktconform.scenario.stage import Made, Stage
 from ktconform.scenario.waits import Claim, Observer
 from ktconform.spec.model import Scenario, Step
@@ -80,15 +89,41 @@ class World:
         if not subject.below:
             return [made.latest]
         self.watch(subject)
-        self.observer.eventually(f"{subject.text} to exist", lambda scene: Look(bool(subject.find(made, scene)), "none"))
+        self.observer.eventually(
+            f"{subject.text} to exist", lambda scene: Look(bool(subject.find(made, scene)), "none")
+        )
         return subject.find(made, self.observer.scene())
 
-    def hold(self, subject: Subject, wait: Callable[[str, Claim], None], claim: Claim, *, negated: bool = False) -> None:
+    def hold(
+        self, subject: Subject, wait: Callable[[str, Claim], None], claim: Claim, *, negated: bool = False
+    ) -> None:
         """Waits on a claim in the given way, unless the subject is an answer that no wait can change."""
         if not subject.is_fixed(self.made(subject.name, subject.group)):
             wait(self.step.text, claim)
         elif bool(look := claim(self.observer.scene())) == negated:
             raise Broken(self.step.text, look)
+
+    def audit(self) -> invariants.Audit:
+        """Holds the whole history, shown to be complete, to the invariants."""
+        stage, settings = self.stage, self.session.settings
+        changes = stage.history.catch_up(stage.timeouts.request)
+        if "kueue" not in self.dialect.versions:
+            return invariants.Audit()
+        is_off = {
+            "Job": WITHOUT_JOBS in settings,
+            "JobSet": WITHOUT_JOBSETS in settings,
+            "Wrapper": WRAPPERS not in settings,
+        }
+        circumstances = invariants.Circumstances(
+            own_revisions=stage.own_revisions,
+            submitted={uid_of(made.created): made.submitted for made in stage.made},
+            manage_all=MANAGE_ALL in settings,
+            kinds_off=[kind for kind, off in is_off.items() if off],
+            excluded=[stage.namespace] * self.is_excluded,
+            settle=2 * stage.timeouts.quiet,
+            grace=2 * stage.timeouts.patience,
+        )
+        return invariants.audit([*changes, *stage.settings], circumstances)
 
     def plainly(self, text: str) -> str:
         """With the names that the scenario uses."""

@@ -34,7 +34,9 @@ def _is_stopped(job: Obj, scene: Scene) -> bool:
 
 def _is_waiting(job: Obj, scene: Scene) -> bool:
     workloads = _workloads(job, scene)
-    is_held = not _running(job, scene) if job["kind"] in ("Pod", "Deployment", "StatefulSet") else _is_stopped(job, scene)
+    is_held = (
+        not _running(job, scene) if job["kind"] in ("Pod", "Deployment", "StatefulSet") else _is_stopped(job, scene)
+    )
     return is_held and bool(workloads) and all(_is_pending(each, scene) for each in workloads)
 
 
@@ -87,7 +89,11 @@ def portrait(obj: Obj, scene: Scene) -> str:
     if obj["kind"] == "Workload":
         return f"{state} ({why})" if (why := refusal_of(obj, scene)) else state
     if "spec" not in obj or obj["kind"] in ("Pod", "ClusterQueue") or obj["kind"].endswith("Runtime"):
-        return "being deleted" if is_deleting(obj) else {"active": "ungated" if obj["kind"] == "Pod" else "present"}.get(state, state)
+        return (
+            "being deleted"
+            if is_deleting(obj)
+            else {"active": "ungated" if obj["kind"] == "Pod" else "present"}.get(state, state)
+        )
     count = len(_running(obj, scene))
     parts = [f"{'unsuspended' if state == 'active' else state} with {count} running Pod{'' if count == 1 else 's'}"]
     parts += [f"its JobSet is {state_of(each)}" for each in scene.below(uid_of(obj), "JobSet")]

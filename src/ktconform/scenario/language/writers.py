@@ -65,7 +65,9 @@ def _write(obj: Obj, kind: str, trait: Trait, around: Surroundings, adding: bool
         gone = [place.key] if place.key else trait.items
         put(obj, place.path, _without(old, gone) if old and gone else None)
         return
-    value = trait.codec.encode([around.scoped(each) if trait.definition.get("scoped") else each for each in trait.items])
+    value = trait.codec.encode(
+        [around.scoped(each) if trait.definition.get("scoped") else each for each in trait.items]
+    )
     if place.key:
         value = (old or {}) | {place.key: value}
     elif adding and old is not None:

@@ -1,0 +1,40 @@
+"""Putting a run's report and evidence into its folder."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from ktconform.report import outputs, store
+from ktconform.report.model import Report
+from ktconform.spec.reader import RULE_ID
+from ktconform.text import redacted
+
+EVIDENCE = "evidence"
+_ROOM_BYTES = 8 << 20
+
+
+@contextlib.contextmanager
+def room_for_the_report(out: Path) -> Iterator[None]:
+    """Holds some disk space meanwhile, so that the results survive a disk that fills up."""
+    with TemporaryFile(dir=out) as ballast:
+        with contextlib.suppress(OSError):
+            os.posix_fallocate(ballast.fileno(), 0, _ROOM_BYTES)
+        yield
+
+
+def keep(report: Report, evidence: Mapping[str, Mapping[str, str]], out: Path) -> None:
+    """An earlier run's evidence goes, so that none of it is taken for this run's."""
+    for result in report.scenarios:
+        if result.id in evidence and result.outcome != "not-applicable":
+            result.evidence = f"{EVIDENCE}/{result.id}"
+    for earlier in (out / EVIDENCE).glob("*") if (out / store.FILE).exists() else ():
+        if RULE_ID.fullmatch(earlier.name):
+            shutil.rmtree(earlier, ignore_errors=True)
+    outputs.write_all(report, out)
+    for result in report.scenarios:
+        for name, text in evidence[result.id].items() if result.evidence else ():
+            (out / result.evidence).mkdir(parents=True, exist_ok=True)
+            (out / result.evidence / name).write_text(redacted(text), encoding="utf-8", errors="backslashreplace")

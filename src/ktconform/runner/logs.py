@@ -1,0 +1,38 @@
+"""What the controllers' logs say about a run: the lines that name a scenario, and panics."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ktconform.report.model import Crash
+from ktconform.spec.versions import CONTROLLERS, TITLES
+
+_NAMESPACE = re.compile(r"kt-[a-z0-9-]{1,13}-[0-9a-f]{6}")
+_FATAL = ("panic: ", "fatal error: ")
+_RECOVERED = "Observed a panic"
+_TRACE_LINES = 40
+_LINES_KEPT = 300
+
+
+def scan(logs: Mapping[str, Path], scenarios: Mapping[str, str]) -> tuple[dict[str, dict[str, str]], list[Crash]]:
+    """`scenarios` gives the scenario of each namespace. The result has each scenario's lines by file name."""
+    found: dict[str, dict[str, list[str]]] = {}
+    crashes: dict[tuple[str, str], Crash] = {}
+    for name in CONTROLLERS:
+        path = logs.get(TITLES[name])
+        lines = path.read_text(errors="replace").splitlines() if path and path.is_file() else []
+        for number, line in enumerate(lines):
+            named = _NAMESPACE.search(line)
+            scenario = scenarios.get(named[0], "") if named else ""
+            if scenario:
+                found.setdefault(scenario, {}).setdefault(f"{name}.log", []).append(line)
+            if line.startswith(_FATAL) or _RECOVERED in line:
+                trace = line.replace("\\n", "\n").replace("\\t", "\t").splitlines()
+                trace = trace if len(trace) > 1 else lines[number : number + _TRACE_LINES]
+                crash = Crash(controller=name, trace="\n".join(trace[:_TRACE_LINES]), scenario=scenario)
+                crashes.setdefault((name, scenario), crash)
+    files = {
+        scenario: {file: "\n".join(lines[-_LINES_KEPT:]) + "\n" for file, lines in by_file.items()}
+        for scenario, by_file in found.items()
+    }
+    return files, list(crashes.values())

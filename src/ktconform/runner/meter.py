@@ -1,0 +1,43 @@
+"""What a run costs."""
+
+import contextlib
+import os
+import time
+
+import psutil
+
+from ktconform.clusters.base import Cluster
+from ktconform.report.model import Usage
+
+_MEMORY_EVERY = 5.0
+
+
+class Meter:
+    def __init__(self, cluster: Cluster, workers: int) -> None:
+        self._cluster = cluster
+        self._cpu: dict[int, float] = {}
+        self._pytest_cpu = 0.0
+        self._memory_at = 0.0
+        self.usage = Usage(cores=len(os.sched_getaffinity(0)), workers=workers)
+        self.scenario_cpu = 0.0
+
+    def sample(self, pytest_pid: int, *, final: bool = False) -> None:
+        for pid in self._cluster.pids().values():
+            with contextlib.suppress(psutil.Error):
+                self._cpu[pid] = sum(psutil.Process(pid).cpu_times()[:2])
+        with contextlib.suppress(psutil.Error):
+            self._pytest_cpu = sum(psutil.Process(pytest_pid).cpu_times()[:2])
+        self.usage.suite_cpu_seconds = round(time.process_time() + self._pytest_cpu + self.scenario_cpu, 1)
+        self.usage.cluster_cpu_seconds = round(sum(self._cpu.values()), 1) if self._cpu else None
+        if final or time.monotonic() - self._memory_at > _MEMORY_EVERY:
+            self._memory_at = time.monotonic()
+            self.usage.peak_memory_bytes = max(self.usage.peak_memory_bytes or 0, _memory())
+
+
+def _memory() -> int:
+    """Of this process and all below it, with shared pages counted once."""
+    total = 0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total

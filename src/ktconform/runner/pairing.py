@@ -1,0 +1,28 @@
+"""Whether Kueue and Trainer can run a TrainJob together, found by trying one before all the others."""
+
+import re
+
+from ktconform.releases.catalogue import catalogue
+from ktconform.report.model import Mismatch, ScenarioResult
+from ktconform.spec.model import Scenario
+
+TRIAL = "PAIR-01/first-trainjob"
+REASON = "these releases cannot run a queued TrainJob together"
+_PLACEMENT_STEP = "Kueue's override"
+
+
+def depends_on_it(scenario: Scenario) -> bool:
+    return scenario.id != TRIAL and any(re.search("queued (suspended )?TrainJob", step.text) for step in scenario.steps)
+
+
+def mismatch(trial: ScenarioResult) -> Mismatch | None:
+    """Kueue admitted the TrainJob and its placement never arrived. Any other failure is one rule's business."""
+    if trial.outcome != "violated" or not any(each.step.startswith(_PLACEMENT_STEP) for each in trial.findings):
+        return None
+    if any(moment.kind == "TrainJob" and moment.state == "active" for moment in trial.timeline):
+        summary = (
+            "Kueue starts queued TrainJobs without their placement: no flavor's labels or tolerations reach the Pods."
+        )
+    else:
+        summary = "Kueue admits queued TrainJobs and charges their quota, and they never start."
+    return Mismatch(summary=summary, working_pairs=catalogue()["working_pairs"])

@@ -1,0 +1,105 @@
+"""Scenarios side by side, each in a process of its own.
+
+pytest-bdd is not thread-safe, and a pytest process takes seconds to start. So one pytest process collects the
+features, once, and then forks for each scenario. Both ends of that arrangement are here.
+"""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Self
+
+from ktconform.errors import BadInput, Outage
+from ktconform.kube.api import Api
+from ktconform.layout import STEPS, SUITE
+from ktconform.releases.processes import Processes, tail
+from ktconform.runner.conclusion import Conclusion
+from ktconform.scenario.session import Session
+
+CHANNEL = "KTCONFORM_CHANNEL"
+_PYTEST = [
+    *(sys.executable, "-m", "pytest", str(STEPS), "-q", "-s", "--assert=plain"),
+    *("--rootdir", str(SUITE), "--confcutdir", str(SUITE), "-c", os.devnull),
+    *("-p", "pytest_bdd.plugin", "-p", "no:cacheprovider", "-p", "no:logging"),
+]
+# Nothing in the user's environment may select, reorder or rerun scenarios.
+_ISOLATED = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTHONOPTIMIZE": ""}
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._processes = Processes()
+        self._log = self._processes.scratch / "pytest.log"
+        self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            environment = _ISOLATED | {CHANNEL: str(theirs.fileno())}
+            self.pid = self._processes.spawn("pytest", _PYTEST, self._log, environment, pass_fds=[theirs.fileno()]).pid
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def perform(self, scenario: str, session: Session) -> Conclusion:
+        """Blocks until the scenario has ended. Safe from any thread."""
+        ours, theirs = socket.socketpair()
+        try:
+            with Connection(ours.detach()) as connection:
+                with theirs:
+                    socket.send_fds(self._channel, [b"+"], [theirs.fileno()])
+                connection.send((scenario, session))
+                conclusion: Conclusion = connection.recv()
+                return conclusion
+        except (EOFError, OSError) as error:
+            raise Outage("pytest", "the scenario's process ended with no result", tail(self._log)) from error
+
+    def close(self) -> None:
+        """Ends the scenarios that are under way."""
+        self._processes.close()
+        self._channel.close()
+
+
+def serve(descriptor: int, perform: Callable[[str, Session], Conclusion]) -> None:
+    channel = socket.socket(fileno=descriptor)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.freeze()
+    warmed = set()
+    while descriptors := socket.recv_fds(channel, 1, 1)[1]:
+        with Connection(descriptors[0]) as connection:
+            scenario, session = connection.recv()
+            if session.access not in warmed:
+                warmed.add(session.access)
+                _warm_up(session)
+            if os.fork() == 0:
+                channel.close()
+                _work(connection, lambda: perform(scenario, session))  # noqa: B023
+
+
+def _warm_up(session: Session) -> None:
+    """What is imported or fetched on a first request, a credential included, every fork then inherits."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    with contextlib.suppress(BadInput, Outage):
+        api = Api(session.access, session.timeouts.request)
+        api.served("v1")
+        api.disconnect()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+
+def _work(connection: Connection, perform: Callable[[], Conclusion]) -> None:
+    try:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        conclusion = perform()
+        conclusion.cpu_seconds = time.process_time()
+        connection.send(conclusion)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)

@@ -1,0 +1,111 @@
+"""Saying what holds."""
+
+import re
+from collections.abc import Callable
+
+from ktconform.errors import Outage
+from ktconform.runner.vocabulary import compile_template, phrase
+from ktconform.scenario.findings import Broken, Look
+from ktconform.scenario.invariants import INVARIANTS
+from ktconform.scenario.language import claims
+from ktconform.scenario.language.codecs import matches
+from ktconform.scenario.language.subjects import Subject
+from ktconform.scenario.waits import Claim
+from ktconform.scenario.world import World
+
+_IS = {
+    "is|are": "eventually",
+    "stays|stay": "steadily",
+    "has been|have been": "once",
+    "has never been|have never been": "never",
+}
+_HAS = {
+    "has|have": "eventually",
+    "keeps|keep": "steadily",
+    "has had|have had": "once",
+    "has never had|have never had": "never",
+}
+_ROW, _ = compile_template("{subject} [is/are {state}][has/have {qualities}]", {})
+
+
+def _hold(world: World, subject: Subject, ways: dict[str, str], verb: str, claim: Callable[[bool], Claim]) -> None:
+    way = next(way for verbs, way in ways.items() if verb in verbs.split("|"))
+    world.hold(subject, getattr(world.observer, way), claim(way == "never"), negated=way == "never")
+
+
+@phrase("{subject} {verb} {state}", verb="|".join(_IS))
+def is_in_state(world: World, subject: Subject, verb: str, state: str) -> None:
+    """ "Is" waits for the state. "Stays" then watches it hold until the controllers are at rest.
+
+    "Has been" and "has never been" look over the whole history, the latter until that rest too.
+    A state may end in: because of "part of Kueue's reason for withholding quota".
+    """
+    _hold(world, subject, _IS, verb, lambda of_any: claims.being(world, subject, state, of_any=of_any))
+
+
+@phrase("{subject} {verb} {qualities}", verb="|".join(_HAS))
+def has_qualities(world: World, subject: Subject, verb: str, qualities: str) -> None:
+    """The same four tenses, of traits or of a count such as "2 running Pods".
+
+    A list must be whole, in any order, unless "among others" or "in that order" follows. In a value, * is any text.
+    A trait may be narrowed by: for job "j", for container "c", for init container "c", or for flavor "f".
+    """
+    _hold(world, subject, _HAS, verb, lambda of_any: claims.having(world, subject, qualities, of_any=of_any))
+
+
+@phrase("{subject} gets no {thing}")
+def gets_no(world: World, subject: Subject, thing: str) -> None:
+    """No Pod, running Pod, gated Pod, Job, JobSet, Workload or snapshot is ever below it, until the controllers rest."""
+    world.observer.never(world.step.text, claims.counting(world, subject, thing, bool))
+
+
+def read_order(table: list[list[str]]) -> list[re.Match[str]]:
+    rows = [re.fullmatch(_ROW, row[0]) for row in table]
+    if len(rows) < 2 or not all(row and bool(row["state"]) != bool(row["qualities"]) for row in rows):
+        raise ValueError("two or more rows are needed, each saying that a subject is or has something")
+    return [row for row in rows if row]
+
+
+@phrase("these come about in order:", table=read_order)
+def in_order(world: World, datatable: list[list[str]]) -> None:
+    """After the latest When step, each row comes to hold no earlier than the row above, by the cluster's revisions."""
+
+    def claim(row: re.Match[str]) -> Claim:
+        subject = Subject.parse(row["subject"])
+        return (
+            claims.being(world, subject, row["state"])
+            if row["state"]
+            else claims.having(world, subject, row["qualities"])
+        )
+
+    world.observer.in_order([(row[0], claim(row)) for row in read_order(datatable)], world.mark)
+
+
+@phrase("throughout, {invariant}")
+def throughout(world: World, invariant: str) -> None:
+    """Every scenario is held to every invariant. This step also requires that this one was put to the test."""
+    name = next(name for name, (text, _) in INVARIANTS.items() if text == invariant)
+    world.observer.rest()
+    audit = world.audit()
+    for breach in audit.breaches:
+        if breach.invariant == name:
+            raise Broken(invariant, Look(False, breach.seen, breach.object), invariant=name)
+    if not audit.occasions[name]:
+        raise Outage("scenario", f"nothing happened that would put {name} to the test")
+
+
+@phrase('the request is accepted[ with a warning about "{words}"]')
+def request_is_accepted(world: World, words: str) -> None:
+    """Of the step before. A refusal that no such step follows breaks the step that met it."""
+    assert world.answer
+    if world.answer.refusal or not matches(f"*{words}*", "; ".join(world.answer.warnings)):
+        raise Broken(world.step.text, Look(False, world.plainly(str(world.answer)), world.answer.about))
+
+
+@phrase('the request is refused because of "{words}"[ or "{other}"]')
+def request_is_refused(world: World, words: str, other: str) -> None:
+    """The status code and message hold these words, in which * is any text. An outage is never a refusal."""
+    assert world.answer
+    said = world.plainly(str(world.answer))
+    if not world.answer.refusal or not any(matches(f"*{each}*", said) for each in (words, other) if each):
+        raise Broken(world.step.text, Look(False, said, world.answer.about))
