@@ -40,7 +40,7 @@ class Janitor:
         present = set(engine.clusters())
         if name and name not in present and not claims.is_due(name):
             raise BadInput(f"--kind-name {name}: no such cluster; there are: {', '.join(sorted(present)) or 'none'}")
-        for claim in claims.abandoned():
+        for claim in claims.abandoned(engine.identity):
             if claim.name in present and self._removes(f"the kind cluster {claim.name}"):
                 engine.delete(claim.name)
             present.discard(claim.name)

@@ -23,8 +23,8 @@ class Claim:
         self._lock.acquire(blocking=False)
         self._file = _folder() / f"{name}.due"
 
-    def mark_due(self) -> None:
-        self._file.touch()
+    def mark_due(self, engine: str) -> None:
+        self._file.write_text(engine)
 
     def settle(self) -> None:
         """The cluster is gone, or is to be kept."""
@@ -38,13 +38,14 @@ def is_due(name: str) -> bool:
     return (_folder() / f"{name}.due").exists()
 
 
-def abandoned() -> Iterator[Claim]:
+def abandoned(engine: str) -> Iterator[Claim]:
     for file in sorted(_folder().glob("*.due")):
         try:
             claim = Claim(file.stem)
         except filelock.Timeout:
             continue
         try:
-            yield claim
+            if is_due(claim.name) and file.read_text() == engine:
+                yield claim
         finally:
             claim.release()

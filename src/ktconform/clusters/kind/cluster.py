@@ -129,7 +129,7 @@ class KindCluster(Cluster):
         self._processes = self._undo.enter_context(Processes(if_killed=deletion if self.disposable else ()))
         scratch = self._processes.scratch
         if self.disposable:
-            claim.mark_due()
+            claim.mark_due(engine.identity)
             self._undo.callback(self._delete, claim)
         else:
             claim.settle()

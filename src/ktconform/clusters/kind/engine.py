@@ -14,6 +14,7 @@ from ktconform.releases.tools import tool
 PART = "container engine"
 _PROVIDER = "KIND_EXPERIMENTAL_PROVIDER"
 _ENGINES = ("docker", "podman", "nerdctl")
+_ADDRESSES = ("DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST")
 _ANSWER_SECONDS = 15
 _MACHINES = {"x86_64": "amd64", "aarch64": "arm64"}
 
@@ -39,6 +40,11 @@ class Engine:
         raise Outage(
             PART, f"--cluster kind needs one, and {cause.rstrip('.?')}. --cluster local, the default, needs none"
         )
+
+    @property
+    def identity(self) -> str:
+        """Tells this engine from another that the same user has."""
+        return " ".join([self.program, *(os.environ.get(name, "") for name in _ADDRESSES)]).strip()
 
     def _ask(self, *arguments: str) -> str:
         with Processes() as processes:

@@ -1,0 +1,126 @@
+"""What is handed to kind, and when a cluster is deleted. Scripts stand for `docker` and `kind`; no cluster runs."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+import yaml
+from tenacity import Retrying, stop_after_delay, wait_fixed
+
+from ktconform.clusters import shipped
+from ktconform.clusters.kind import claims, shape
+from ktconform.clusters.kind.cargo import Cargo
+from ktconform.clusters.kind.controller import KindController
+from ktconform.clusters.kind.engine import Engine
+from ktconform.kube.objects import dig
+from ktconform.releases import catalogue, manifests
+from ktconform.spec.versions import CONTROLLERS
+
+# It holds every image.
+DOCKER = "#!/bin/sh\ncase $1 in info) echo x86_64 ;; image) echo sha256:0123 ;; esac\n"
+# A cluster is a file, and its creation never ends.
+KIND = """#!/bin/sh
+cd "$(dirname "$0")/clusters"
+case $1 in
+  get) ls ;;
+  create) touch "$4"; exec sleep 600 ;;
+  delete) rm "$4" ;;
+esac
+"""
+
+
+def eventually(check):
+    Retrying(stop=stop_after_delay(120), wait=wait_fixed(0.05), reraise=True)(check)
+
+
+def test_the_node_image_follows_the_kubernetes_release():
+    chosen = shape.choose(None, None, "1.33", None, keep=False)
+    assert (chosen.node_image.partition(":")[0], chosen.kubernetes.line) == ("kindest/node", (1, 33))
+
+
+def test_a_users_configuration_keeps_its_images_and_has_the_last_word(tmp_path):
+    own = "kind: Cluster\r\nnodes: [{image: 'my/node:v1.32.1'}]\r\nkubeadmConfigPatches: [mine]\r\n"
+    (tmp_path / "kind.yaml").write_text(f"---\n{own}---\n", encoding="utf-8-sig")
+    chosen = shape.choose(tmp_path / "kind.yaml", None, None, None, keep=False)
+    assert (chosen.node_image, str(chosen.kubernetes)) == ("", "v1.32.1")
+    *ours, last = json.loads(chosen.config_text(timeout_scale=10))["kubeadmConfigPatches"]
+    assert last == "mine"
+    assert all("2400s" in patch for patch in ours)
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("name", CONTROLLERS)
+def test_a_releases_manifests_get_our_image_and_configuration(name, tmp_path):
+    released = manifests.released(catalogue.program(name), catalogue.program(name).newest, print)
+    controller = KindController(name, released, Cargo("given", "sha256:1", "loaded:1"), tmp_path / "log", 1.0)
+    plain, changed = controller.manifests(), controller.manifests({"changed": True})
+    container = manifests.manager(name, plain)
+    assert (container["image"], container["imagePullPolicy"]) == ("loaded:1", "Never")
+    assert yaml.safe_dump(shipped.configuration(plain)) == yaml.safe_dump(shipped.configuration(released))
+    assert shipped.configuration(changed) == {"changed": True}
+    before, after = (dig(manifests.deployment(name, each), "spec.template") for each in (plain, changed))
+    assert before != after, "its Pod must be replaced"
+    touched = {ours["kind"] for ours, theirs in zip(plain, released, strict=True) if ours != theirs}
+    assert touched <= {"Namespace", "ConfigMap", "Deployment"}
+
+
+@pytest.fixture
+def engine(tmp_path, monkeypatch):
+    """The folder that holds a file for each cluster."""
+    for name, text in {"docker": DOCKER, "kind": KIND}.items():
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "clusters").mkdir()
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("KIND_EXPERIMENTAL_PROVIDER", raising=False)
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "clusters"
+
+
+def ktconform(*words):
+    command = [sys.executable, "-m", "ktconform", *words, "--cluster", "kind"]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def cleaned():
+    with ktconform("clean") as clean:
+        said = clean.communicate()[1]
+    assert clean.returncode == 0, said
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize(
+    ("number", "flags", "left"),
+    [(signal.SIGTERM, [], 0), (signal.SIGKILL, [], 0), (signal.SIGTERM, ["--kind-keep"], 1)],
+    ids=["terminated", "killed", "kept"],
+)
+def test_an_interrupted_run_takes_its_cluster_with_it(number, flags, left, engine):
+    def holds(count):
+        assert len(list(engine.iterdir())) == count
+
+    with ktconform("run", "--only", "TOL-02", *flags) as run:
+        try:
+            eventually(lambda: holds(1))
+            cleaned()
+            holds(1)
+        finally:
+            run.send_signal(number)
+            run.communicate()
+    eventually(lambda: holds(left))
+    cleaned()
+    holds(left)
+
+
+def test_clean_deletes_a_cluster_that_was_due_and_no_other(engine, monkeypatch, tmp_path):
+    monkeypatch.setenv("KTCONFORM_CACHE", str(tmp_path / "cache"))
+    for name in ("ktconform-lost", "ktconform-somebody-elses"):
+        (engine / name).touch()
+    claim = claims.Claim("ktconform-lost")
+    claim.mark_due(Engine(print).identity)
+    claim.release()
+    cleaned()
+    assert [each.name for each in engine.iterdir()] == ["ktconform-somebody-elses"]
