@@ -1,21 +1,55 @@
-# All that `ktconform run --cluster existing` and `ktconform clean` need. Bind other identities to the same two roles.
-# A run makes namespaces as it goes, so the rules cannot be confined to any. It checks the first role before it starts.
+# All that `ktconform run --cluster existing` and `ktconform clean` need. Bind an identity to both roles:
+#   kubectl create clusterrolebinding ktconform --clusterrole ktconform --user NAME
+#   kubectl create clusterrolebinding ktconform-survey --clusterrole ktconform-survey --user NAME
+# A run makes namespaces as it goes, so the rules cannot be confined to any.
+
+# Checked before a run starts.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: ktconform}
 rules:
 - apiGroups: [""]
-  resources: [namespaces, pods, configmaps, serviceaccounts, limitranges, persistentvolumeclaims]
+  resources: [namespaces, pods]
   verbs: [create, get, list, watch, patch, delete]
-- {apiGroups: [""], resources: [pods/status], verbs: [patch]}
-- {apiGroups: [""], resources: [events], verbs: [list, watch]}
-- {apiGroups: [batch], resources: [jobs], verbs: [create, get, list, watch, patch, delete]}
-- {apiGroups: [apps], resources: [deployments, replicasets, statefulsets], verbs: [create, get, list, watch, patch, delete]}
-- {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [create, get, list, watch, patch, delete]}
+- apiGroups: [batch]
+  resources: [jobs, cronjobs]
+  verbs: [create, get, list, watch, patch, delete]
+- apiGroups: [apps]
+  resources: [deployments, replicasets, statefulsets]
+  verbs: [create, get, list, watch, patch, delete]
 - apiGroups: [kueue.x-k8s.io]
   resources: [resourceflavors, clusterqueues, workloadpriorityclasses, admissionchecks, localqueues, workloads]
   verbs: [create, get, list, watch, patch, delete]
 - apiGroups: [trainer.kubeflow.org]
   resources: [clustertrainingruntimes, trainingruntimes, trainjobs]
   verbs: [create, get, list, watch, patch, delete]
-- {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [create, get, list, watch, patch, delete]}
+- apiGroups: [jobset.x-k8s.io]
+  resources: [jobsets]
+  verbs: [create, get, list, watch, patch, delete]
+- apiGroups: [ktconform.example]
+  resources: [wrappers]
+  verbs: [create, get, list, watch, patch, delete]
+# Scenarios play the kubelet and admission checks, and a controller shows that it is alive by restoring a status.
+- {apiGroups: [""], resources: [pods/status], verbs: [patch]}
+- {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}
+- {apiGroups: [apps], resources: [deployments/scale, statefulsets/scale], verbs: [patch]}
+- {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks/status, localqueues/status, workloads/status], verbs: [patch]}
+- {apiGroups: [trainer.kubeflow.org], resources: [trainjobs/status], verbs: [patch]}
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets/status], verbs: [patch]}
+# Scenarios with two users give them a Role in the scenario's own namespace.
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create, delete]}
+- {apiGroups: [""], resources: [users], resourceNames: [ktconform.example/alice, ktconform.example/bob], verbs: [impersonate]}
+- {apiGroups: [""], resources: [events], verbs: [list, watch]}
+- {apiGroups: [""], resources: [configmaps], verbs: [get, list]}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [workloads.kueue.x-k8s.io, trainjobs.trainer.kubeflow.org, jobsets.jobset.x-k8s.io]
+  verbs: [get]
+---
+# Optional. It finds controllers that have other names, and adds their log lines to the evidence.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: ktconform-survey}
+rules:
+- {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [list]}
+- {apiGroups: [""], resources: [services, pods/log], verbs: [get]}

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from ktconform.clusters.base import Cluster
+from ktconform.clusters.existing import configuration
 from ktconform.clusters.existing.cluster import ExistingCluster
 from ktconform.clusters.kind import shape
 from ktconform.clusters.kind.cluster import KindCluster
@@ -110,6 +111,7 @@ def existing(arguments: Namespace, say: Say) -> ExistingCluster:
         confirm=(lambda: None) if arguments.yes else _ask,
         namespace_labels=dict(label.split("=") for label in arguments.namespace_label or []),
         container_image=_container_image(arguments),
+        kueue_config=configuration.read(arguments.kueue_config) if arguments.kueue_config else None,
         timeout_scale=arguments.timeout_scale,
     )
 

@@ -20,7 +20,7 @@ _CLUSTERS_BY_FLAG = {
     **dict.fromkeys(("--kubernetes", *_CANDIDATES, "--official-images", "--registry-mirror"), ("local", "kind")),
     **dict.fromkeys(("--kind-config", "--kind-node-image", "--kind-name", "--kind-keep"), ("kind",)),
     "--container-image": ("kind", "existing"),
-    **dict.fromkeys(("--kubeconfig", "--context", "--namespace-label"), ("existing",)),
+    **dict.fromkeys(("--kubeconfig", "--context", "--namespace-label", "--kueue-config"), ("existing",)),
 }
 _WORD = r"[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?"
 _LABEL = re.compile(rf"(?:[a-z0-9](?:[a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_WORD}=(?:{_WORD})?", re.ASCII)
@@ -85,6 +85,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kubeconfig", metavar="FILE", type=_text, help="default: $KUBECONFIG, or ~/.kube/config")
     add("--context", metavar="NAME", type=_text, help="required; the current context is never used")
     add("--namespace-label", metavar="KEY=VALUE", type=_label, action="append", help="put it on our namespaces")
+    add("--kueue-config", metavar="FILE", type=_path, help="Kueue's configuration, if the cluster does not show it")
     add("--yes", action="store_true", help="do not ask before starting")
 
 

@@ -51,11 +51,11 @@ def serves(api: Api, crd: str) -> bool:
     return any(resource.plural == plural for version in versions for resource in api.served(version).values())
 
 
-def deletable(api: Api) -> Iterator[Resource]:
-    """The kinds that a run may have created, of those that this cluster serves."""
+def removable(api: Api) -> Iterator[Resource]:
+    """The kinds that a run may have created and that may hold finalizers, of those that this cluster serves."""
     groups = served_groups(api)
     for each in required():
-        if each.verb == "delete":
+        if each.verb == "patch":
             served = (resource for version in groups.get(each.group, []) for resource in api.served(version).values())
             if found := next((resource for resource in served if resource.plural == each.resource), None):
                 yield found

@@ -25,7 +25,7 @@ class Sweeper:
     def __init__(self, api: Api, timeout_scale: float = 1.0) -> None:
         self._api = api
         self._scale = timeout_scale
-        kinds = list(permissions.deletable(api))
+        kinds = list(permissions.removable(api))
         self._inside = [each for each in kinds if each.namespaced]
         self._outside = [each for each in kinds if not each.namespaced]
         if permissions.allows(api, "", "nodes", "delete"):

@@ -37,6 +37,7 @@ class ExistingCluster(Cluster):
         confirm: Callable[[], None],
         namespace_labels: Mapping[str, str] | None = None,
         container_image: str = "",
+        kueue_config: configuration.Configuration | None = None,
         timeout_scale: float = 1.0,
     ) -> None:
         """`claimed` holds only the releases that the user gave. `confirm` raises if the plan is not agreed to."""
@@ -50,7 +51,7 @@ class ExistingCluster(Cluster):
         self._scale = timeout_scale
         self._contact: contact.Contact | None = None
         self._sightings: dict[str, Sighting] = {}
-        self._configuration: configuration.Configuration | None = None
+        self._configuration = kueue_config
         self._logs: dict[str, Path] = {}
         self._undo = contextlib.ExitStack()
         self.releases = {**dict.fromkeys((*CONTROLLERS, "kubernetes")), **claimed}
@@ -109,11 +110,13 @@ class ExistingCluster(Cluster):
         return reasons
 
     def _check_configuration(self, found: list[configuration.Configuration]) -> None:
-        for each in found:
+        """Any that may be in force can forbid the run. One is relied on if the user gave it, or it has no rival."""
+        for each in filter(None, (self._configuration, *found)):
             suitability.check_readiness(each, self._scale)
         if found and all(each.content == found[0].content for each in found):
-            self._configuration = found[0]
-            suitability.check_managed(found[0], _SAMPLE_NAMESPACE | dict(self.namespace_labels))
+            self._configuration = self._configuration or found[0]
+        if self._configuration:
+            suitability.check_managed(self._configuration, _SAMPLE_NAMESPACE | dict(self.namespace_labels))
 
     def configurations(self) -> list[KueueConfiguration]:
         labels = _SAMPLE_NAMESPACE | dict(self.namespace_labels)

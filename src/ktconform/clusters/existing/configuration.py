@@ -1,8 +1,10 @@
 """The configuration that an existing cluster's Kueue has, and what follows from it for a run."""
 
+import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from ktconform.clusters.existing import selectors
 from ktconform.clusters.existing.survey import CONFIG_MAPS, Sighting, Survey
@@ -14,6 +16,7 @@ _GROUP = "config.kueue.x-k8s.io/"
 _EXCLUDED = {"ktconform.example/excluded": "true"}
 _WRAPPER = "Wrapper.v1.ktconform.example"
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+MANAGE_ALL = "to manage jobs that name no queue"
 FRAMEWORKS = {
     "Job": "batch/job",
     "JobSet": "jobset.x-k8s.io/jobset",
@@ -69,7 +72,7 @@ class Configuration:
                 self.namespace_selector, {**namespace_labels, **_EXCLUDED}
             ),
             "to treat Wrappers as jobs": _WRAPPER in dig(self.content, "integrations.externalFrameworks", []),
-            "to manage jobs that name no queue": self.manages_unlabelled_jobs,
+            MANAGE_ALL: self.manages_unlabelled_jobs,
             "without its JobSet integration": not self.integrates("JobSet"),
             "without its Job integration": not self.integrates("Job"),
         }
@@ -90,15 +93,36 @@ def find(survey: Survey, kueue: Sighting) -> list[Configuration]:
     else:
         listed = survey.listed(CONFIG_MAPS, metadata_only=True)
         places = [(name_of(each), each["metadata"]["namespace"]) for each in listed if "kueue" in describe(each)]
-    return [each for place in places for each in _held_by(survey.get(CONFIG_MAPS, *place))]
+    found = filter(None, (survey.get(CONFIG_MAPS, *place) for place in places))
+    return [Configuration(content, describe(each)) for each in found for content in _within(each)]
 
 
-def _held_by(config_map: Obj) -> Iterator[Configuration]:
-    for text in dig(config_map, "data", {}).values():
-        try:
-            found = documents.parse(text.encode(), "") if _GROUP in text else []
-        except BadInput:
-            continue
-        for each in found:
-            if str(dig(each, "apiVersion")).startswith(_GROUP):
-                yield Configuration(each, describe(config_map))
+def read(path: Path) -> Configuration:
+    """From the file itself, or from whatever holds it as text: a ConfigMap, whole manifests or Helm values."""
+    given = f"--kueue-config {path}"
+    try:
+        found = list(_within(documents.parse(path.read_bytes(), given)))
+    except OSError as error:
+        raise BadInput(f"{given}: {error.strerror}") from error
+    if len(found) != 1:
+        raise BadInput(f"{given}: it holds {len(found) or 'no'} documents with `apiVersion: {_GROUP}...`; give one")
+    configuration = Configuration(found[0], str(path))
+    try:
+        configuration.settings({})
+    except (AttributeError, KeyError, TypeError):
+        raise BadInput(f"{given}: its integrations or namespace selector are not as Kueue expects") from None
+    return configuration
+
+
+def _within(node: object) -> Iterator[Obj]:
+    if isinstance(node, dict) and str(node.get("apiVersion")).startswith(_GROUP):
+        yield node
+    elif isinstance(node, dict):
+        # An object's annotations may hold an earlier copy of it.
+        yield from _within([value for key, value in node.items() if key != "metadata"])
+    elif isinstance(node, list):
+        for item in node:
+            yield from _within(item)
+    elif isinstance(node, str) and _GROUP in node:
+        with contextlib.suppress(BadInput):
+            yield from _within([each for each in documents.parse(node.encode(), "") if isinstance(each, dict)])

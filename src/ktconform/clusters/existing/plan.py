@@ -59,6 +59,7 @@ def _configuration(configuration: Configuration | None) -> str:
     if configuration:
         return f"{configuration.source}; waitForPodsReady.blockAdmission is off"
     return (
-        "cannot be read, so it is taken to be the one that Kueue ships. If waitForPodsReady.blockAdmission is on, "
-        "do not go ahead: our Pods never turn ready, and would halt everyone's admission"
+        "cannot be read, so it is taken to be the one that Kueue ships; --kueue-config FILE says otherwise. "
+        "If waitForPodsReady.blockAdmission is on, do not go ahead: our Pods never turn ready, and would halt "
+        "everyone's admission"
     )

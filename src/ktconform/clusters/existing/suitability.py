@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from ktconform.clusters.existing import selectors
-from ktconform.clusters.existing.configuration import Configuration
+from ktconform.clusters.existing.configuration import FRAMEWORKS, MANAGE_ALL, Configuration
 from ktconform.errors import Outage
 from ktconform.files import read_yaml
 from ktconform.kube.api import Api
@@ -57,4 +57,11 @@ def check_pods_allowed(api: Api, namespace: str, timeout_scale: float) -> None:
 
 def lacks(configuration: Configuration, steps: str) -> str:
     """Why a scenario needs another configuration, beyond the settings that it names."""
+    for kind in FRAMEWORKS:
+        is_queued = re.search(rf"\bqueued (?:suspended )?{kind}\b", steps)
+        if is_queued and not configuration.integrates(kind) and f"without its {kind} integration" not in steps:
+            return f"it needs Kueue configured with its {kind} integration"
+    unqueued = re.search(rf'\ba (?:suspended )?(?:{"|".join(FRAMEWORKS)}) "', steps)
+    if configuration.manages_unlabelled_jobs and unqueued and MANAGE_ALL not in steps:
+        return "it needs Kueue configured to leave alone the jobs that name no queue"
     return ""

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+
 from ktconform.clusters import shipped
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.local.control_plane import ControlPlane
@@ -87,7 +89,12 @@ class LocalCluster(Cluster):
     def configure(self, configuration: KueueConfiguration) -> None:
         if kueue := self.controllers.get("kueue"):
             install = kueue.install
-            kueue.start(self.api, configuration.over(shipped.configuration(install.manifests), install.version))
+            config = configuration.over(shipped.configuration(install.manifests), install.version)
+            kueue.start(self.api, config)
+            # The process reads a file. Whoever looks in the cluster must find the same.
+            for each in shipped.of_kind(install.manifests, "ConfigMap"):
+                if shipped.CONFIG_KEY in (each.get("data") or {}):
+                    self.api.patch(each, {"data": {shipped.CONFIG_KEY: yaml.safe_dump(config)}})
         for controller in self.controllers.values():
             controller.await_ready()
 
