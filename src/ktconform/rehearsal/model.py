@@ -11,7 +11,9 @@ FILE = "rehearsal.json"
 
 Outcome = Literal["unaffected", "changed", "broken", "already-broken", "not-rehearsed"]
 Phase = Literal["upgrade", "interval", "rollback", "remedy"]
-Disturbance = Literal["left-alone", "replace-pod", "free-quota", "resume", "evict", "re-admit", "finish", "resubmit"]
+Disturbance = Literal[
+    "left-alone", "replace-pod", "free-quota", "resume", "evict", "re-admit", "finish", "resubmit", "next-step"
+]
 
 WORST_FIRST: tuple[Outcome, ...] = ("broken", "not-rehearsed", "already-broken", "changed", "unaffected")
 

@@ -56,6 +56,10 @@ def releases(old_text: str, new_text: str | None) -> tuple[Releases, Releases]:
     return old, new
 
 
+def shown(releases: Releases) -> dict[str, str]:
+    return {name: str(release or NONE) for name, release in releases.items()}
+
+
 def _pairs(flag: str, text: str) -> dict[str, str]:
     given: dict[str, str] = {}
     for pair in text.split(","):

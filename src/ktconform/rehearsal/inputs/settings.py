@@ -63,6 +63,12 @@ class AllSettings(dict[str, Settings]):
     def __init__(self) -> None:
         super().__init__({name: Settings(name) for name in _GROUPS.values()})
 
+    def overlaid(self, other: "AllSettings | None") -> "AllSettings":
+        """These, but for each controller that the other has settings for."""
+        result = AllSettings()
+        result.update(self | {name: each for name, each in (other or {}).items() if each.config or each.gates})
+        return result
+
     def take_object(self, obj: Obj, place: Place) -> bool:
         """Whether the object held a controller's settings."""
         if obj["kind"] == "Configuration" and group_of(obj) in _GROUPS:

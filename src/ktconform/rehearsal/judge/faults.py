@@ -9,6 +9,8 @@ from ktconform.rehearsal.judge.looks import Look, amount, assignments_of, why_un
 from ktconform.rehearsal.model import Disturbance
 from ktconform.report.words import count
 
+STALLS = "stalls"
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -167,4 +169,5 @@ _EXPECTED: dict[Disturbance, Callable[[Look, Look], Fault | None]] = {
     "re-admit": _started,
     "finish": _finished,
     "resubmit": _accepted,
+    "next-step": lambda before, look: None,
 }

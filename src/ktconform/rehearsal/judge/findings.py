@@ -40,6 +40,9 @@ class Findings:
     """Objects of which no true copy could be made, and why."""
     sightings: dict[Ref, list[Sighting]] = field(default_factory=lambda: defaultdict(list))
     settings: list[Setting] = field(default_factory=list)
+    override_field: str = ""
+    """What the new Trainer calls a TrainJob's overrides."""
+    held_queues: list[str] = field(default_factory=list)
     complete: bool = False
     """Every disturbance was tried."""
     outage: Outage | None = None

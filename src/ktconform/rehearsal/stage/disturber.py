@@ -49,10 +49,10 @@ class Disturber:
             (*dig(config, "resources.excludeResourcePrefixes", []), *transformed),
         )
 
-    def leave_alone(self, before: dict[Ref, Look]) -> None:
+    def leave_alone(self, before: dict[Ref, Look], called: Disturbance = "left-alone") -> None:
         copy = self._copy
         copy.lookout.until(None)
-        self._record([_Trial(job, "left-alone", before[job.ref]) for job in copy.jobs if job.ref in before])
+        self._record([_Trial(job, called, before[job.ref]) for job in copy.jobs if job.ref in before])
 
     def start_all(self) -> None:
         """Frees quota for those that wait, resumes the paused, and takes a Pod from each that runs."""

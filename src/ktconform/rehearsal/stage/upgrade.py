@@ -6,14 +6,13 @@ from typing import Any
 
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, controller_of
-from ktconform.rehearsal.judge.faults import Fault
+from ktconform.rehearsal.judge.faults import STALLS, Fault
 from ktconform.rehearsal.judge.findings import Sighting
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.stage.copy import Copy, each
 from ktconform.rehearsal.stage.logs import Unreadable
 
-STALLS = "stalls"
 _JSON_TYPES: dict[str, Any] = {"string": str, "number": int | float, "bool": bool, "object": dict, "array": list}
 
 

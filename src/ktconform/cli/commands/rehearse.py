@@ -1,0 +1,133 @@
+"""`ktconform rehearse`: what an upgrade does to the user's own jobs."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ktconform.cli.cluster_options import _scale as timeout_scale
+from ktconform.cli.commands import Commands
+from ktconform.cli.console import say
+from ktconform.errors import BadInput
+
+if TYPE_CHECKING:
+    from ktconform.rehearsal.inputs.inventory import Inventory
+    from ktconform.rehearsal.request import Request
+
+_EXAMPLE = """\
+example:
+  ktconform rehearse --from kueue=v0.15.0,trainer=v2.1.0 --to kueue=v0.19.2,trainer=v2.4.0 export.yaml config.yaml
+
+exit codes:
+  0  safe
+  1  something is broken, or the new release refuses the configuration
+  2  bad input; nothing was started
+  3  a job, or everything, could not be rehearsed"""
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "rehearse",
+        help="rehearse an upgrade with your own jobs",
+        description="Rebuilds your jobs on a local cluster, upgrades it, disturbs each job and says what breaks.\n"
+        "With no input, it rehearses a small sample.",
+        epilog=_EXAMPLE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument_group("input").add_argument
+    add("files", nargs="*", metavar="FILE_OR_FOLDER", help="dumps, manifests, configuration or Helm values; - is stdin")
+    add("--context", metavar="C", help="also export the jobs of this kubeconfig context, read-only")
+    add("--kubeconfig", metavar="F", help="where to find that context")
+    add("--to-config", metavar="FILE", help="the configuration for the new releases (default: the same as before)")
+    add = parser.add_argument_group("the upgrade").add_argument
+    add("--from", dest="old", metavar="kueue=V,trainer=V", help="the releases that run now; also jobset=V, or V none")
+    add("--to", dest="new", metavar="kueue=V,trainer=V", help="the new ones; one that is left out stays as it is")
+    add("--order", choices=["kueue-first", "trainer-first"], default="kueue-first", help="default: %(default)s")
+    add("--interval", action="store_true", help="also disturb the jobs between the two upgrades")
+    add("--rollback", action="store_true", help="also go back to the old releases, and disturb the jobs then")
+    add("--no-remedy", action="store_true", help="do not look for steps that make the upgrade safe")
+    add("--kubernetes", metavar="V", help="the Kubernetes release, such as 1.34")
+    add("--timeout-scale", type=timeout_scale, default=1.0, metavar="N", help="stretch every wait N times")
+    add = parser.add_argument_group("output").add_argument
+    add("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="default: %(default)s")
+    add = parser.add_argument_group("instead of rehearsing").add_mutually_exclusive_group().add_argument
+    add("--dry-run", action="store_true", help="read the input and print what would be rehearsed")
+    add("--show", type=Path, metavar="RECORD", help="print a finished rehearsal again, from its rehearsal.json")
+    add("--schema", action="store_true", help="print the JSON Schema of rehearsal.json")
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ktconform.files import writable_folder
+    from ktconform.rehearsal.conduct import rehearse
+    from ktconform.rehearsal.inputs.inventory import read_settings
+    from ktconform.rehearsal.model import FILE, Rehearsal
+    from ktconform.rehearsal.plan.world import plan
+    from ktconform.rehearsal.render import outputs, preview, terminal
+    from ktconform.report import schema
+    from ktconform.report.screen import emit
+
+    if arguments.schema:
+        emit(schema.render(Rehearsal, FILE))
+        return 0
+    if arguments.show:
+        terminal.show(outputs.load(arguments.show))
+        return 0
+    request = _request(arguments)
+    new_settings = read_settings(arguments.to_config) if arguments.to_config is not None else None
+    inventory = _inventory(arguments)
+    if arguments.dry_run:
+        preview.show(request, inventory, plan(inventory, request.old))
+        return 0
+    out = writable_folder(arguments.out)
+    rehearsal = rehearse(request, inventory, new_settings, say)
+    outputs.write_all(rehearsal, out)
+    say("")
+    terminal.show(rehearsal, out)
+    return rehearsal.answer.exit_code if rehearsal.answer else 3
+
+
+def _has_input(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.files) or arguments.context is not None or arguments.kubeconfig is not None
+
+
+def _request(arguments: argparse.Namespace) -> "Request":
+    from ktconform.rehearsal.request import SAMPLE_FROM, Request, releases
+    from ktconform.releases.catalogue import kubernetes_release
+
+    if _has_input(arguments) and None in (arguments.old, arguments.new):
+        raise BadInput(
+            "say which upgrade to rehearse, as in --from kueue=v0.15.0,trainer=v2.1.0 --to kueue=v0.19.2,trainer=v2.4.0"
+        )
+    old, new = releases(SAMPLE_FROM if arguments.old is None else arguments.old, arguments.new)
+    request = Request(
+        old,
+        new,
+        kubernetes_release(arguments.kubernetes),
+        order=arguments.order,
+        interval=arguments.interval,
+        rollback=arguments.rollback,
+        remedy=not arguments.no_remedy,
+        timeout_scale=arguments.timeout_scale,
+    )
+    if request.interval and (old == new or len(request.steps()) < 2):
+        raise BadInput("--interval: there is none, unless both Kueue and Trainer or JobSet are upgraded")
+    return request
+
+
+def _inventory(arguments: argparse.Namespace) -> "Inventory":
+    from ktconform.kube.access import Access
+    from ktconform.kube.api import Api
+    from ktconform.kube.kubeconfig import default_location
+    from ktconform.layout import MANIFESTS
+    from ktconform.rehearsal.inputs import live
+    from ktconform.rehearsal.inputs.inventory import read
+
+    if not _has_input(arguments):
+        sample = MANIFESTS / "sample-production.yaml"
+        say(f"No input was given, so this is the sample production, {sample}")
+        return read([str(sample)])
+    inventory = read(arguments.files)
+    if arguments.context is not None or arguments.kubeconfig is not None:
+        api = Api(Access(arguments.kubeconfig or default_location(), arguments.context or ""))
+        say(f"Reading from context {arguments.context}; nothing is written there")
+        live.export(api, arguments.context, inventory)
+    return inventory

@@ -1,0 +1,66 @@
+"""Taking the export from a cluster. Every request is a GET, and none is for a Secret."""
+
+from collections.abc import Iterator
+
+from ktconform.errors import BadInput
+from ktconform.kube.api import Api, Resource
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, name_of
+from ktconform.rehearsal import kinds
+from ktconform.rehearsal.inputs.documents import Place
+from ktconform.rehearsal.inputs.inventory import Inventory
+
+_PAGE = "500"
+_UNNEEDED = ("ServiceAccount", "PersistentVolumeClaim", "ReplicaSet")
+_ESSENTIAL = (*kinds.SUSPENDABLE, *kinds.SERVING, "Workload")
+"""Without these, jobs would silently go unrehearsed."""
+_CONFIG_MAPS = ("-runtime-snapshot", "manager-config", "trainer-config")
+
+
+def export(api: Api, context: str, inventory: Inventory) -> None:
+    place = Place(f"context {context}")
+    inventory.sources.append(place.source)
+    versions = {"": ["v1"]}
+    for group in _get(api, "/apis", place)["groups"]:
+        preferred = group["preferredVersion"]["groupVersion"]
+        versions[group["name"]] = [preferred, *(each["groupVersion"] for each in group["versions"])]
+    for kind, group in {**kinds.GROUPS, "ConfigMap": ""}.items():
+        resource = next(filter(None, (api.served(version).get(kind) for version in versions.get(group, ()))), None)
+        if resource is None or kind in _UNNEEDED:
+            continue
+        try:
+            for obj in _wanted(api, resource):
+                inventory.take(obj, place)
+        except Refused as refusal:
+            if kind in _ESSENTIAL:
+                raise place.fault(f"cannot list {resource.plural}: {refusal.message}") from None
+            inventory.notes.add("skipped", "kinds that this context may not read", kind)
+
+
+def _get(api: Api, path: str, place: Place) -> Obj:
+    try:
+        return api.request("GET", path).body
+    except Refused as refusal:
+        raise BadInput(f"{place}: {refusal.message}") from None
+
+
+def _wanted(api: Api, resource: Resource) -> Iterator[Obj]:
+    if resource.kind == "ConfigMap":
+        for found in api.list(resource, metadata_only=True):
+            if any(words in name_of(found) for words in _CONFIG_MAPS):
+                yield from filter(None, [api.get(resource, name_of(found), found["metadata"]["namespace"])])
+    elif resource.kind == "Pod":
+        yield from _listed(api, resource, labelSelector=kinds.QUEUE_LABEL)
+    else:
+        yield from _listed(api, resource)
+
+
+def _listed(api: Api, resource: Resource, **query: str) -> Iterator[Obj]:
+    query["limit"] = _PAGE
+    while True:
+        page = api.request("GET", resource.path(), query=query).body
+        for item in page.get("items") or []:
+            yield {**item, "apiVersion": resource.api_version, "kind": resource.kind}
+        if not (token := page["metadata"].get("continue")):
+            return
+        query["continue"] = token

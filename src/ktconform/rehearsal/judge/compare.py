@@ -1,0 +1,85 @@
+"""The outcome of each disturbance: what was seen after the upgrade, against the same without it."""
+
+from collections.abc import Iterable
+
+from ktconform.rehearsal.judge import differences
+from ktconform.rehearsal.judge.faults import Fault
+from ktconform.rehearsal.judge.findings import Findings, Sighting
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.model import WORST_FIRST, Check, Outcome, Phase
+
+_SOUND = {
+    "replace-pod": "the Pod is replaced: {}",
+    "free-quota": "it starts: {}",
+    "resume": "it starts: {}",
+    "evict": "its Pods stop",
+    "re-admit": "it starts again: {}",
+    "finish": "it completes, and holds no quota",
+    "resubmit": "accepted: {}",
+}
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=WORST_FIRST.index, default="not-rehearsed")
+
+
+def checks(control: Findings, run: Findings) -> dict[Ref, list[Check]]:
+    """Nothing is blamed on an upgrade until the control has shown that it would not have happened anyway."""
+    if not control.complete or run.phase is None:
+        return {}
+    return {
+        ref: [_check(run.phase, sighting, control.sightings[ref]) for sighting in sightings]
+        for ref, sightings in run.sightings.items()
+        if sightings and ref not in control.unbuilt
+    }
+
+
+def _check(phase: Phase, sighting: Sighting, controls: list[Sighting]) -> Check:
+    control = next((each for each in controls if each.disturbance == sighting.disturbance), None)
+    anywhere = {fault.code for each in controls for fault in each.faults}
+    here = {fault.code for fault in control.faults} if control else anywhere
+    # An invariant is reported only the first time that it breaks.
+    old = [fault for fault in sighting.faults if fault.code in (anywhere if fault.code.startswith("INV") else here)]
+    new = [fault for fault in sighting.faults if fault not in old]
+    outcome: Outcome
+    if severe := [fault for fault in new if not fault.minor]:
+        outcome, told = "broken", _texts(severe)
+    else:
+        changes, remarks = _changes(sighting, control)
+        changes = _texts(new) + changes
+        outcome = "already-broken" if old else "changed" if changes else "unaffected"
+        told = [*(_texts(old) if not sighting.is_sound else [_sound(sighting), *_texts(old)]), *changes, *remarks]
+    without = _told(control) if control and outcome == "broken" else ""
+    return Check(phase=phase, disturbance=sighting.disturbance, outcome=outcome, seen="; ".join(told), control=without)
+
+
+def _changes(sighting: Sighting, control: Sighting | None) -> tuple[list[str], list[str]]:
+    if control is None:
+        return [], []
+    changes, remarks = [], []
+    if sighting.disturbance == "left-alone":
+        changes += [f"`{path}` is lost" for path in sighting.lost_fields if path not in control.lost_fields]
+    codes = {fault.code for fault in sighting.faults}
+    mended = [fault for fault in control.faults if fault.code not in codes and not fault.code.startswith("INV")]
+    if mended:
+        changes.append(f"without the upgrade {'; '.join(_texts(mended))}")
+    elif sighting.stored and control.stored:
+        meant, remarks = differences.of_stored(control.stored, sighting.stored, sighting.lost_fields)
+        changes += meant
+    elif sighting.look and control.look and not (sighting.disturbance == "evict" and sighting.look.is_serving):
+        changes += differences.of_jobs(control.look, sighting.look)
+    return changes, remarks
+
+
+def _texts(faults: list[Fault]) -> list[str]:
+    return [fault.text for fault in faults]
+
+
+def _sound(sighting: Sighting) -> str:
+    if sighting.look is None:
+        return sighting.remark or "it is still there"
+    return _SOUND.get(sighting.disturbance, "{}").format(sighting.look)
+
+
+def _told(sighting: Sighting) -> str:
+    return _sound(sighting) if sighting.is_sound else "; ".join(_texts(sighting.faults))

@@ -1,0 +1,89 @@
+"""How an object that works after the upgrade differs from the same object without it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from ktconform.dialects import marks
+from ktconform.kube.objects import Obj, dig, labels_of, quantity
+from ktconform.rehearsal.judge.looks import Look, amount
+from ktconform.rehearsal.trees import leaves
+
+Traits = dict[str, set[str]]
+_UNSHOWN = ("command", "affinity")
+"""A command may hold a credential."""
+
+
+def of_jobs(control: Look, look: Look) -> list[str]:
+    if (control.state, control.flavors, len(control.running)) != (look.state, look.flavors, len(look.running)):
+        return [f"without the upgrade: {control}"]
+    found = list(_of_pods(_traits(control), _traits(look)))
+    if control.charge != look.charge:
+        found.append(f"it is charged for {_amounts(look.charge)}, not {_amounts(control.charge)}")
+    priorities = [{dig(each, "spec.priority", 0) for each in either.open_workloads} for either in (control, look)]
+    if all(priorities) and priorities[0] != priorities[1]:
+        found.append(f"its priority is {max(priorities[1])}, not {max(priorities[0])}")
+    return found
+
+
+def _of_pods(old: Traits, new: Traits) -> Iterator[str]:
+    for trait in sorted(old.keys() | new.keys()):
+        if trait in _UNSHOWN and old[trait] != new[trait]:
+            yield f"its Pods have another {trait}"
+        elif old[trait] != new[trait]:
+            moves = {"gain": new[trait] - old[trait], "lose": old[trait] - new[trait]}
+            told = (f"{verb} the {trait} {', '.join(sorted(items))}" for verb, items in moves.items() if items)
+            yield f"its Pods {' and '.join(told)}"
+
+
+def _traits(look: Look) -> Traits:
+    traits: Traits = defaultdict(set)
+    has_parts = len({labels_of(pod).get(marks.REPLICATED_JOB) for pod in look.running}) > 1
+    for pod in look.running:
+        where = f" in {labels_of(pod).get(marks.REPLICATED_JOB)}" if has_parts else ""
+        for trait, item in _pod_traits(pod["spec"]):
+            traits[trait].add(item + where)
+    return traits
+
+
+def _pod_traits(spec: Obj) -> Iterator[tuple[str, str]]:
+    # Kueue picks among the nodes of a topology, and not the same one each time.
+    selector = {key: value for key, value in spec.get("nodeSelector", {}).items() if key != "kubernetes.io/hostname"}
+    yield from (("node selector", f"{key}={value}") for key, value in selector.items())
+    yield from (("toleration", each.get("key", "*")) for each in spec.get("tolerations", []))
+    yield from (("volume", each["name"]) for each in spec.get("volumes", []) if "kube-api-access" not in each["name"])
+    yield "affinity", json.dumps(spec.get("affinity"), sort_keys=True)
+    for trait, key in (("service account", "serviceAccountName"), ("priority class", "priorityClassName")):
+        yield from ((trait, spec[key]),) if spec.get(key) else ()
+    for container in (*spec["containers"], *spec.get("initContainers", [])):
+        yield "image", container.get("image", "")
+        yield "command", json.dumps([container.get("command"), container.get("args")])
+        yield from (("variable", each["name"]) for each in container.get("env", []))
+        yield from (("mount", each["mountPath"]) for each in container.get("volumeMounts", []))
+        for field, trait in (("requests", "request"), ("limits", "limit")):
+            yield from ((trait, f"{name}={value}") for name, value in dig(container, f"resources.{field}", {}).items())
+
+
+def _amounts(charge: dict[str, Any]) -> str:
+    return ", ".join(f"{amount(value)} {name}" for name, value in sorted(charge.items())) or "nothing"
+
+
+def of_stored(control: Obj, stored: Obj, lost: list[str]) -> tuple[list[str], list[str]]:
+    """Differences of meaning, and of spelling only."""
+    old, new = (dict(leaves(either.get("spec") or {}, "spec")) for either in (control, stored))
+    meant, spelt = [], []
+    for path in sorted(old.keys() & new.keys()):
+        if old[path] != new[path]:
+            (spelt if _is_same_amount(old[path], new[path]) else meant).append(
+                f"`{path}` reads {json.dumps(new[path])}, not {json.dumps(old[path])}"
+            )
+    gone = [path for path in sorted(old.keys() - new.keys()) if old[path] and not path.startswith(tuple(lost))]
+    return meant + [f"`{path}`, which had a default, is gone" for path in gone], spelt
+
+
+def _is_same_amount(one: Any, other: Any) -> bool:
+    try:
+        return quantity(one) == quantity(other)
+    except (ValueError, TypeError, ArithmeticError):
+        return False

@@ -1,0 +1,101 @@
+"""Which steps are worth rehearsing for what an upgrade was seen to break."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ktconform.dialects import overrides
+from ktconform.kube.objects import Obj, dig
+from ktconform.rehearsal.judge.faults import STALLS
+from ktconform.rehearsal.judge.findings import Findings
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.model import Check, Step
+from ktconform.rehearsal.plan.rewrites import KUEUES_ENTRY, rewritten
+from ktconform.rehearsal.plan.world import World
+
+
+@dataclass
+class Treatment:
+    delete: list[Ref] = field(default_factory=list)
+    """They stall a controller."""
+    pause: list[Ref] = field(default_factory=list)
+    """TrainJobs that are paused for the upgrade, and get a new JobSet after it."""
+    patch: list[Ref] = field(default_factory=list)
+    """Those of them whose `runtimePatches` must be written."""
+    edits: dict[Ref, list[str]] = field(default_factory=dict)
+    """Changes to the manifests that are submitted from then on."""
+
+    def __bool__(self) -> bool:
+        return bool(self.delete or self.pause or self.edits)
+
+    def rewrite(self, manifest: Obj) -> Obj:
+        return rewritten(manifest)[0] if Ref.of(manifest) in self.edits else manifest
+
+    def advice(self, ref: Ref) -> list[str]:
+        advice = []
+        if ref in self.delete:
+            advice.append("Delete it before the upgrade.")
+        if ref in self.pause:
+            patch = f"write its `spec.{overrides.PATCHES}`, " * (ref in self.patch)
+            advice.append(f"Pause it before the upgrade. Afterwards {patch}delete its JobSet, and resume it.")
+        if ref in self.edits:
+            advice.append(f"In its manifest, {'; '.join(self.edits[ref])}.")
+        return advice
+
+    def steps(self, upgrade: str, named: dict[Ref, list[str]]) -> list[Step]:
+        """`named` gives each job with all that it stands for."""
+
+        def step(text: str, refs: list[Ref], command: str = "") -> list[Step]:
+            objects = [name for ref in refs for name in named.get(ref, [str(ref)])]
+            return [Step(text=text, objects=objects, command=command)] if refs else []
+
+        by_edit = defaultdict(list)
+        for ref, edits in self.edits.items():
+            for edit in edits:
+                by_edit[edit].append(ref)
+        patch = json.dumps({"spec": {overrides.PATCHES: [KUEUES_ENTRY]}}, separators=(",", ":"))
+        return [
+            *step("Delete these, which would stall the new controllers, and submit them anew later.", self.delete),
+            *step(
+                "Set `spec.stopPolicy: Hold` on every ClusterQueue. Pause these TrainJobs, with `spec.active: false` on "
+                "the Workload or, outside Kueue, `spec.suspend: true`. Wait until their Pods are gone.",
+                self.pause,
+                """kubectl -n NAMESPACE patch workload NAME --type=merge -p '{"spec":{"active":false}}'""",
+            ),
+            Step(text=upgrade),
+            *step(
+                f"Write `spec.{overrides.PATCHES}` of these: first their own overrides, if they had any, and then, if "
+                "they are queued, Kueue's entry as below.",
+                self.patch,
+                f"kubectl -n NAMESPACE patch trainjob NAME --type=merge -p '{patch}'",
+            ),
+            *step(
+                "Delete the JobSet of each paused TrainJob, for Trainer to build anew. Then resume those that you "
+                "paused, and restore each `stopPolicy`.",
+                self.pause,
+                "kubectl -n NAMESPACE delete jobset NAME",
+            ),
+            *(each for edit, refs in by_edit.items() for each in step(f"In the manifests of these, {edit}.", refs)),
+        ]
+
+
+def prescribe(world: World, upgraded: Findings, checks: dict[Ref, list[Check]]) -> Treatment:
+    treatment = Treatment()
+    manifests = world.judged | {job.ref: job.manifest for job in world.jobs}
+    has_patches = upgraded.override_field == overrides.PATCHES
+    for ref, manifest in manifests.items():
+        broken = {check.disturbance for check in checks.get(ref, ()) if check.outcome == "broken"}
+        sightings = upgraded.sightings.get(ref, [])
+        if has_patches and "resubmit" in broken and (edits := rewritten(manifest)[1]):
+            treatment.edits[ref] = edits
+        if any(fault.code == STALLS for sighting in sightings for fault in sighting.faults):
+            treatment.delete.append(ref)
+        elif ref.kind == "TrainJob" and sightings and (look := sightings[0].look) and not look.has_ended:
+            managers = [entry.get("manager") for entry in dig(look.job, f"spec.{overrides.PATCHES}", [])]
+            lacks_entry = bool(upgraded.copies[ref].workloads) and overrides.KUEUE_MANAGER not in managers
+            lost_overrides = any(path.removeprefix("spec.") in overrides.FIELDS for path in sightings[0].lost_fields)
+            if broken - {"resubmit"} or lost_overrides:
+                treatment.pause.append(ref)
+                if has_patches and (lacks_entry or lost_overrides):
+                    treatment.patch.append(ref)
+    return treatment

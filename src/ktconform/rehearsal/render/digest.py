@@ -1,0 +1,90 @@
+"""A record, arranged as every format shows it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ktconform.rehearsal import wording
+from ktconform.rehearsal.judge.answer import answer
+from ktconform.rehearsal.model import WORST_FIRST, Check, Outcome, Rehearsal, Verdict
+from ktconform.report.words import count, seconds
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A rehearsed object, with those that it stood for."""
+
+    verdict: Verdict
+    members: list[str]
+
+    @property
+    def name(self) -> str:
+        return wording.name(self.verdict)
+
+    @property
+    def aside(self) -> str:
+        others = f"stood for {count(len(self.members), 'other')}" if self.members else ""
+        return ", ".join(filter(None, (self.verdict.state, others)))
+
+    @property
+    def findings(self) -> list[tuple[str, str]]:
+        """What was seen, once each, with the occasions. The steps have their own section."""
+        checks = [check for check in self.verdict.checks if check.phase != "remedy"]
+        shown: dict[tuple[str, str], list[Check]] = defaultdict(list)
+        for check in checks:
+            if check.outcome == self.verdict.outcome or check.outcome == "broken":
+                shown[check.phase, check.seen].append(check)
+        if self.verdict.outcome == "not-rehearsed" or not shown:
+            return [("", self.verdict.summary)]
+        return [
+            (
+                ", ".join(
+                    [*(wording.DISTURBANCES[each.disturbance] for each in same[:-1]), wording.occasion(same[-1])]
+                ),
+                seen,
+            )
+            for (_, seen), same in shown.items()
+        ]
+
+
+class Digest:
+    def __init__(self, rehearsal: Rehearsal) -> None:
+        self.rehearsal = rehearsal
+        self.answer = rehearsal.answer or answer(rehearsal)
+        members = defaultdict(list)
+        for each in rehearsal.objects:
+            if each.represented_by:
+                members[each.kind, each.namespace, each.represented_by].append(each.name)
+        entries = [
+            Entry(each, members[each.kind, each.namespace, each.name])
+            for each in rehearsal.objects
+            if not each.represented_by
+        ]
+        self.sections: dict[Outcome, list[Entry]] = {
+            outcome: found for outcome in WORST_FIRST if (found := [e for e in entries if e.verdict.outcome == outcome])
+        }
+
+    def size(self, outcome: Outcome) -> str:
+        return wording.objects([each for each in self.rehearsal.objects if each.outcome == outcome])
+
+    @property
+    def title(self) -> str:
+        return wording.ANSWERS[self.answer.word]
+
+    @property
+    def steps_title(self) -> str:
+        works = self.rehearsal.path and self.rehearsal.path.works
+        return "Steps, as rehearsed" if works else "Steps that were rehearsed, and are not enough"
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        rehearsal = self.rehearsal
+        jobs, others = ([each for each in rehearsal.objects if each.is_job is wanted] for wanted in (True, False))
+        extra = [wording.PHASES[phase] for phase in rehearsal.phases if phase in ("interval", "rollback")]
+        rows = [
+            ("releases", wording.releases(rehearsal)),
+            ("order", wording.order(rehearsal.order) + (f"; also judged {' and '.join(extra)}" if extra else "")),
+            ("jobs", wording.tally(jobs)),
+            ("others", wording.tally(others) if others else ""),
+            ("time", seconds(rehearsal.seconds) if rehearsal.seconds else ""),
+        ]
+        return [(label, text) for label, text in rows if text]

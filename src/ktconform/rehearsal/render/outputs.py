@@ -1,0 +1,32 @@
+"""The files that a rehearsal leaves in its folder."""
+
+from pathlib import Path
+
+from ktconform.files import write_atomically
+from ktconform.rehearsal import wording
+from ktconform.rehearsal.model import FILE, FORMAT, Rehearsal
+from ktconform.rehearsal.render import markdown
+from ktconform.rehearsal.render.digest import Digest
+from ktconform.report import pages, store
+
+
+def html(rehearsal: Rehearsal) -> str:
+    assets = ["rehearsal.css", "rehearsal.js"]
+    context = {"rehearsal": rehearsal, "digest": Digest(rehearsal), "wording": wording}
+    return pages.render("rehearsal.html", package=__package__, assets=assets, **context)
+
+
+DRAWN = {"rehearsal.html": html, "rehearsal.md": markdown.render}
+
+
+def load(path: Path) -> Rehearsal:
+    return store.load_document(path, Rehearsal, FILE, FORMAT)
+
+
+def write_all(rehearsal: Rehearsal, out: Path) -> None:
+    """If writing stops half way, no earlier rehearsal's answer is left beside this one's record."""
+    for name in DRAWN:
+        (out / name).unlink(missing_ok=True)
+    store.save(rehearsal, out / FILE)
+    for name, render in DRAWN.items():
+        write_atomically(out / name, render(rehearsal))

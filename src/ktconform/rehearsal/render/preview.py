@@ -1,0 +1,44 @@
+"""What would be rehearsed, for checking an input in a second."""
+
+from collections import Counter
+
+from ktconform.kube.objects import dig
+from ktconform.rehearsal import wording
+from ktconform.rehearsal.inputs.inventory import Inventory
+from ktconform.rehearsal.judge.looks import flavors_of
+from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.request import Request, shown
+from ktconform.report.screen import QUIET, Screen
+from ktconform.report.words import count, some, title_of
+
+
+def show(request: Request, inventory: Inventory, world: World) -> None:
+    screen = Screen()
+    moves = wording.moves(shown(request.old), shown(request.new))
+    screen.heading("UPGRADE", ", ".join(f"{title} {move}" for title, move in moves))
+    screen.heading("JOBS", "" if world.jobs or world.left_out else "none")
+    for job in world.jobs:
+        facts = [f"on {', '.join(flavors)}"] if (flavors := flavors_of(job.admitted)) else []
+        facts += [f"stands for {count(len(job.stands_for), 'other')}"] if job.stands_for else []
+        screen.item(job.state.ljust(8), ", ".join([str(job.ref), *facts]), QUIET)
+    for job in world.left_out:
+        screen.item("left out", f"{job.ref}: {job.obstacle}", QUIET)
+    counts = Counter(obj["kind"] for obj in world.setting)
+    screen.heading("AROUND THEM", ", ".join(f"{number} {kind}" for kind, number in counts.items()))
+    for name, settings in inventory.settings.items():
+        if settings.config or settings.gates or settings.helm_values:
+            screen.heading("CONFIGURATION", title_of(name))
+            config = settings.config or {}
+            gates = {**(config.get("featureGates") or {}), **settings.gates}
+            frameworks = dig(config, "integrations.frameworks")
+            screen.rows(
+                [
+                    ("version", str(config.get("apiVersion", "the one that the release ships"))),
+                    ("sections", ", ".join(key for key in config if key not in ("apiVersion", "kind"))),
+                    ("frameworks", ", ".join(map(str, frameworks)) if isinstance(frameworks, list) else ""),
+                    ("gates", ", ".join(f"{gate}={str(on).lower()}" for gate, on in gates.items())),
+                ]
+            )
+    screen.heading("HOW THE COPY WOULD DIFFER FROM THE INPUT")
+    for action, what, objects in inventory.notes:
+        screen.item(action.ljust(11), what + (f": {some(objects, 4)}" if objects else ""), QUIET)

@@ -1,0 +1,170 @@
+"""The runs of a rehearsal. Each has a cluster of its own, with a fresh copy of the world."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+
+from ktconform.errors import Outage
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj
+from ktconform.rehearsal import wording
+from ktconform.rehearsal.judge import settings
+from ktconform.rehearsal.judge.findings import Findings
+from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.judge.treatment import Treatment
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.model import Phase
+from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.request import Request
+from ktconform.rehearsal.stage import builder, platform
+from ktconform.rehearsal.stage.copy import Copy
+from ktconform.rehearsal.stage.disturber import Disturber
+from ktconform.rehearsal.stage.remedy import Nurse
+from ktconform.rehearsal.stage.site import Rejection, Site
+from ktconform.rehearsal.stage.upgrade import upgrade
+from ktconform.releases.cache import Say
+from ktconform.report.words import count
+
+
+@dataclass
+class Production:
+    """What all the runs share."""
+
+    request: Request
+    world: World
+    old: Mapping[str, Setup]
+    new: Mapping[str, Setup]
+    say: Say
+    cast: "Future[list[Job]]" = field(default_factory=Future)
+    """The jobs, once the control has shown where Kueue puts those that the input does not place."""
+    treatment: "Future[Treatment]" = field(default_factory=Future)
+
+
+class Run:
+    def __init__(self, production: Production, phase: Phase | None) -> None:
+        self._shared = production
+        self._request = production.request
+        self.findings = Findings(phase)
+        self.site = Site(production.old, self._request.kubernetes, self._request.timeout_scale)
+        self._copy = Copy(self.site, production.world, self.findings)
+
+    def perform(self) -> Findings:
+        findings = self.findings
+        scripts = {
+            "upgrade": self._upgrade,
+            "interval": self._interval,
+            "rollback": self._rollback,
+            "remedy": self._remedy,
+        }
+        try:
+            self._build()
+            scripts.get(findings.phase or "", self._control)()
+            self.site.check()
+            findings.complete = True
+        except Rejection as rejection:
+            findings.settings.append(rejection.setting)
+        except Outage as outage:
+            findings.outage = self.site.failure() or outage
+        except Refused as refusal:
+            findings.outage = Outage("API server", f"it refused a write of the rehearsal's own: {refusal.message}")
+        finally:
+            if findings.phase is None and not self._shared.cast.done():
+                self._shared.cast.set_exception(findings.outage or Outage("control", "it failed"))
+            if hasattr(self._copy, "lookout"):
+                self._copy.lookout.close()
+            self.site.stop()
+        return findings
+
+    def _say(self, message: str) -> None:
+        self._shared.say(f"{self.findings.phase or 'control':<8}  {message}")
+
+    def _build(self) -> None:
+        copy, world = self._copy, self._shared.world
+        self.site.check()
+        self._say("starting the old releases")
+        self.findings.settings += self.site.start()
+        self._say(f"rebuilding {count(len(world.jobs), 'job')}")
+        builder.build_setting(copy)
+        if self.findings.phase and builder.needs_casting(world.jobs):
+            copy.world = replace(world, jobs=self._shared.cast.result())
+        builder.Builder(copy).build()
+        self.findings.held_queues = [str(Ref("LocalQueue", *queue)) for queue in copy.queues.held]
+        if self.findings.phase is None:
+            self._shared.cast.set_result(builder.cast(copy))
+
+    def _step(self, names: list[str], setups: Mapping[str, Setup], verb: str = "upgrading") -> None:
+        self._say(f"{verb} {wording.order(names)}")
+        kueue = self.site.logs["kueue"].effective_settings() if "kueue" in names else None
+        upgrade(self._copy, [setups[name] for name in names])
+        if kueue and self.findings.phase == "upgrade":
+            now, setup = self.site.logs["kueue"].effective_settings(), setups["kueue"]
+            self.findings.settings += settings.changes(setup.config, kueue, now, setup.source)
+
+    def _steps(self, steps: list[list[str]], setups: Mapping[str, Setup], verb: str = "upgrading") -> None:
+        """The cluster comes to rest between two steps, as it does while a person checks the first."""
+        for number, names in enumerate(steps):
+            if number:
+                self._copy.lookout.until(None)
+            self._step(names, setups, verb)
+
+    def _disturb(self, before: dict[Ref, Look], rewrite: Callable[[Obj], Obj] = lambda manifest: manifest) -> None:
+        disturber = Disturber(self._copy, rewrite)
+        self._say("leaving every job alone")
+        disturber.leave_alone(before)
+        platform.read_back(self._copy)
+        self._say("deleting Pods, freeing quota, resuming")
+        disturber.start_all()
+        self._say("evicting and re-admitting")
+        disturber.evict()
+        disturber.readmit()
+        self._say("finishing, and submitting anew")
+        disturber.finish()
+        disturber.resubmit()
+        platform.resubmit(self._copy, rewrite)
+        self._say("done")
+
+    def _control(self) -> None:
+        """The same controllers are restarted, so that what any restart would do is not blamed on the upgrade."""
+        self._steps([[name for step in self._request.steps() for name in step]], dict(self.site.setups), "restarting")
+        self._disturb(self.findings.copies)
+
+    def _upgrade(self) -> None:
+        self._steps(self._request.steps(), self._shared.new)
+        self.findings.override_field = self.site.dialect.override_field
+        self._disturb(self.findings.copies)
+
+    def _interval(self) -> None:
+        copy, (first, second) = self._copy, self._request.steps()
+        self._step(first, self._shared.new)
+        self._say("disturbing every job")
+        disturber = Disturber(copy)
+        disturber.leave_alone(self.findings.copies)
+        disturber.start_all()
+        disturber.evict()
+        disturber.resubmit()
+        before = {job.ref: copy.look(job) for job in copy.jobs}
+        self._step(second, self._shared.new)
+        disturber = Disturber(copy)
+        disturber.leave_alone(before, "next-step")
+        disturber.readmit()
+        self._say("done")
+
+    def _rollback(self) -> None:
+        old, steps = dict(self.site.setups), self._request.steps()
+        self._steps(steps, self._shared.new)
+        self._copy.lookout.until(None)
+        self._steps(steps[::-1], old, "rolling back")
+        self._disturb(self.findings.copies)
+
+    def _remedy(self) -> None:
+        treatment, copies = self._shared.treatment.result(), self.findings.copies
+        nurse = Nurse(self._copy, treatment)
+        self._say("taking the steps that come before the upgrade")
+        nurse.prepare()
+        self._steps(self._request.steps("kueue-first"), self._shared.new)
+        self._say("taking the steps that come after it")
+        nurse.repair()
+        kept = {ref: look for ref, look in copies.items() if ref not in treatment.pause or look.is_paused}
+        self._disturb(kept, treatment.rewrite)

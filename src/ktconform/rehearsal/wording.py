@@ -1,0 +1,95 @@
+"""How a rehearsal is put into words, alike in every format."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ktconform.rehearsal.model import WORST_FIRST, Check, Disturbance, Outcome, Phase, Rehearsal, Verdict
+from ktconform.report.words import count
+from ktconform.spec.versions import TITLES
+
+ANSWERS = {
+    "safe": "Safe",
+    "safe-after-steps": "Safe after these steps",
+    "not-safe": "Not safe",
+    "inconclusive": "Inconclusive",
+}
+MEANINGS: Mapping[Outcome, str] = {
+    "broken": "Something goes wrong after the upgrade that does not go wrong without it.",
+    "not-rehearsed": "Nothing is known about these.",
+    "already-broken": "Something goes wrong with or without the upgrade.",
+    "changed": "These work, but not quite as before.",
+    "unaffected": "These behave as they do without the upgrade.",
+}
+DISTURBANCES: Mapping[Disturbance, str] = {
+    "left-alone": "left alone",
+    "replace-pod": "Pod deleted",
+    "free-quota": "quota freed",
+    "resume": "resumed",
+    "evict": "evicted",
+    "re-admit": "re-admitted",
+    "finish": "finished",
+    "resubmit": "submitted anew",
+    "next-step": "upgrade completed",
+}
+PHASES: Mapping[Phase, str] = {
+    "upgrade": "after the upgrade",
+    "interval": "between the two upgrades",
+    "rollback": "after a rollback",
+    "remedy": "with the steps",
+}
+EFFECTS = {
+    "refused": "refused",
+    "left-behind": "left behind",
+    "refused-before": "refused before",
+    "ignored": "ignored",
+    "changed": "changed",
+}
+LIMITS = [
+    "No container runs. Pods start and stop at once, so real termination times and your code go untested.",
+    "Your own webhooks, policies, schedulers, autoscalers and admission checks do not run.",
+    "The controllers are upstream's releases, upgraded by applying their manifests. Helm and vendors' builds may differ.",
+    "Each job is rebuilt in its present state, without its past: earlier evictions, retries and older stored versions.",
+    "Quota is freed for every job at once, so preemption and fair sharing under contention are not compared.",
+]
+
+
+def occasion(check: Check) -> str:
+    phase = "" if check.phase == "upgrade" else f" {PHASES[check.phase]}"
+    return DISTURBANCES[check.disturbance] + phase
+
+
+def outcome(name: Outcome) -> str:
+    return name.replace("-", " ")
+
+
+def name(verdict: Verdict) -> str:
+    return f"{verdict.kind} {verdict.namespace + '/' if verdict.namespace else ''}{verdict.name}"
+
+
+def objects(verdicts: Sequence[Verdict]) -> str:
+    """Such as `3 jobs and 1 other object`."""
+    jobs = sum(each.is_job for each in verdicts)
+    others = count(len(verdicts) - jobs, "other object" if jobs else "object")
+    return " and ".join(text for text, number in ((count(jobs, "job"), jobs), (others, len(verdicts) - jobs)) if number)
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    counts = Counter(each.outcome for each in verdicts)
+    return ", ".join(f"{counts[each]:,} {outcome(each)}" for each in WORST_FIRST if counts[each]) or "none"
+
+
+def moves(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Such as (`Kueue`, `v0.15.0 to v0.19.2`)."""
+    return [
+        (TITLES.get(part, part), was if was == new.get(part, was) else f"{was} to {new[part]}")
+        for part, was in old.items()
+        if was != "none"
+    ]
+
+
+def releases(rehearsal: Rehearsal) -> str:
+    return ", ".join(f"{title} {move}" for title, move in moves(rehearsal.old, rehearsal.new))
+
+
+def order(names: Sequence[str]) -> str:
+    return ", then ".join(TITLES.get(each, each) for each in names)
