@@ -102,7 +102,7 @@ def test_an_interrupted_run_takes_its_cluster_with_it(number, flags, left, engin
     def holds(count):
         assert len(list(engine.iterdir())) == count
 
-    with ktconform("run", "--only", "TOL-02", *flags) as run:
+    with ktconform("run", "--only", "PAIR-01", *flags) as run:
         try:
             eventually(lambda: holds(1))
             cleaned()

@@ -70,5 +70,9 @@ def execute(arguments: argparse.Namespace) -> int:
     except OSError as error:
         report.problems.append(Problem(part="disk", cause=f"cannot write to {out}: {error.strerror}"))
         complain(report.problems[-1].cause)
-    terminal.show(report, out)
+    if report.problems and not (report.usage and report.usage.ready_seconds):
+        for problem in report.problems:  # No scenario began, so there is nothing else to tell.
+            complain(f"{problem.part}: {problem.cause}", problem.log)
+    else:
+        terminal.show(report, out)
     return judge(report).exit_code

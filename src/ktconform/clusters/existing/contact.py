@@ -15,6 +15,7 @@ _ADVICE = {
     "CERTIFICATE_VERIFY_FAILED": "its certificate is not one that the kubeconfig trusts",
     "ProxyError": "the proxy in the kubeconfig or the environment does not get through",
     "Unable to connect to proxy": "the proxy in the kubeconfig or the environment does not get through",
+    "WRONG_VERSION_NUMBER": "what answers there does not speak TLS",
     "Connection refused": "the connection was refused",
     "Failed to resolve": "its name does not resolve",
     "timed out": "it does not answer in time; --timeout-scale waits longer",

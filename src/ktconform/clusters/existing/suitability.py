@@ -1,5 +1,6 @@
 """Settings of a cluster under which a run would do harm, or would blame a controller for what they cause."""
 
+import re
 from collections.abc import Mapping
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
