@@ -1,5 +1,7 @@
 """`rehearsal.json`, the one record of a rehearsal."""
 
+# ruff: noqa: RUF012 (pydantic copies defaults)
+
 from typing import Literal
 
 from pydantic import Field

@@ -47,7 +47,7 @@ EFFECTS = {
 LIMITS = [
     "No container runs. Pods start and stop at once, so real termination times and your code go untested.",
     "Your own webhooks, policies, schedulers, autoscalers and admission checks do not run.",
-    "The controllers are upstream's releases, upgraded by applying their manifests. Helm and vendors' builds may differ.",
+    "Upstream's releases are upgraded by applying their manifests. Helm and vendors' builds may differ.",
     "Each job is rebuilt in its present state, without its past: earlier evictions, retries and older stored versions.",
     "Quota is freed for every job at once, so preemption and fair sharing under contention are not compared.",
 ]

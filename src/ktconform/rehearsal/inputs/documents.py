@@ -222,7 +222,7 @@ class _Builder:
         elif key is None:
             if height:
                 raise _Fault(event, "a mapping or list is used as a key")
-            name = value if value is _MERGE else as_key(value)
+            name: Any = value if value is _MERGE else as_key(value)
             parent.key = self._keys.setdefault(name, name)
             if name in parent.value:
                 advice = "put --- between objects" if name in ("apiVersion", "kind") else "keep one"

@@ -78,9 +78,8 @@ class Inventory:
                 self.take(item, place / index)
         elif _is_kustomization(value, place):
             folder = os.path.dirname(place.source) or "."
-            raise place.fault(
-                f"a kustomization is a recipe, not the objects; use `kustomize build {folder} | ktconform rehearse ... -`"
-            )
+            advice = f"use `kustomize build {folder} | ktconform rehearse ... -`"
+            raise place.fault(f"a kustomization is a recipe, not the objects; {advice}")
         elif isinstance(value, dict) and ("kind" in value or {"apiVersion", "metadata"} <= value.keys()):
             self._take_object(value, place)
         elif not self.settings.take_values(value, place):

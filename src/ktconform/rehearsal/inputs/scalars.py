@@ -7,10 +7,10 @@ Scalar = str | int | float | bool | None
 
 _WORDS: dict[str, Scalar] = {
     spelling: value
-    for words, value in (("y yes on true", True), ("n no off false", False), ("null ~", None))
-    for word in words.split()
+    for words, value in (("y,yes,on,true", True), ("n,no,off,false", False), ("null,~,", None))
+    for word in words.split(",")
     for spelling in (word, word.title(), word.upper())
-} | {"": None}
+}
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|0[oO][0-7]{1,22}|[1-9][0-9]{0,18})")
 _OCTAL = re.compile(r"[-+]?0[0-7]{0,22}")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")

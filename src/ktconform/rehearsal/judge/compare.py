@@ -48,7 +48,8 @@ def _check(phase: Phase, sighting: Sighting, controls: list[Sighting]) -> Check:
         changes, remarks = _changes(sighting, control)
         changes = _texts(new) + changes
         outcome = "already-broken" if old else "changed" if changes else "unaffected"
-        told = [*(_texts(old) if not sighting.is_sound else [_sound(sighting), *_texts(old)]), *changes, *remarks]
+        told = [*_texts(old), *changes] or [_sound(sighting)]
+        told += remarks
     without = _told(control) if control and outcome == "broken" else ""
     return Check(phase=phase, disturbance=sighting.disturbance, outcome=outcome, seen="; ".join(told), control=without)
 
@@ -56,7 +57,8 @@ def _check(phase: Phase, sighting: Sighting, controls: list[Sighting]) -> Check:
 def _changes(sighting: Sighting, control: Sighting | None) -> tuple[list[str], list[str]]:
     if control is None:
         return [], []
-    changes, remarks = [], []
+    changes: list[str] = []
+    remarks: list[str] = []
     if sighting.disturbance == "left-alone":
         changes += [f"`{path}` is lost" for path in sighting.lost_fields if path not in control.lost_fields]
     codes = {fault.code for fault in sighting.faults}

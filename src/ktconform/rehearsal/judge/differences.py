@@ -17,7 +17,7 @@ _UNSHOWN = ("command", "affinity")
 
 def of_jobs(control: Look, look: Look) -> list[str]:
     if (control.state, control.flavors, len(control.running)) != (look.state, look.flavors, len(look.running)):
-        return [f"without the upgrade: {control}"]
+        return [f"{look}, where without the upgrade: {control}"]
     found = list(_of_pods(_traits(control), _traits(look)))
     if control.charge != look.charge:
         found.append(f"it is charged for {_amounts(look.charge)}, not {_amounts(control.charge)}")
@@ -72,7 +72,8 @@ def _amounts(charge: dict[str, Any]) -> str:
 def of_stored(control: Obj, stored: Obj, lost: list[str]) -> tuple[list[str], list[str]]:
     """Differences of meaning, and of spelling only."""
     old, new = (dict(leaves(either.get("spec") or {}, "spec")) for either in (control, stored))
-    meant, spelt = [], []
+    meant: list[str] = []
+    spelt: list[str] = []
     for path in sorted(old.keys() & new.keys()):
         if old[path] != new[path]:
             (spelt if _is_same_amount(old[path], new[path]) else meant).append(

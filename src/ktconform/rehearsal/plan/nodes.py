@@ -40,7 +40,8 @@ def nodes(inventory: Inventory, jobs: list[Job], flavors: list[Obj]) -> list[Obj
     topologies = {name_of(each): dig(each, "spec.levels", []) for each in inventory.of_kind("Topology")}
     demands = [{}, *(demand for job in jobs for demand in _demands(job, inventory))]
     found: dict[str, Obj] = {}
-    for spec in [{}, *(flavor.get("spec", {}) for flavor in flavors)]:
+    pools: list[Obj] = [{}, *(flavor.get("spec", {}) for flavor in flavors)]
+    for spec in pools:
         levels = {level.get("nodeLabel"): "inferred" for level in topologies.get(spec.get("topologyName", ""), [])}
         for demand in demands:
             labels = _USUAL_LABELS | levels | demand | spec.get("nodeLabels", {})

@@ -51,7 +51,8 @@ def _blocks(digest: Digest) -> Iterator[str]:
             yield markdown(("Also " if in_full else "") + some([entry.name for entry in rest], 40))
     yield "## Configuration" if rehearsal.configuration else ""
     for setting in rehearsal.configuration:
-        head = f"- **{markdown(title_of(setting.controller))}, {wording.EFFECTS[setting.effect]}:** {_prose(setting.summary)}"
+        label = f"{markdown(title_of(setting.controller))}, {wording.EFFECTS[setting.effect]}"
+        head = f"- **{label}:** {_prose(setting.summary)}"
         more = [markdown_code(setting.error, 1500) if setting.error else "", _prose(setting.remedy)]
         yield "\n  - ".join([head, *filter(None, more)])
     yield "## How the copy differs from the input" if rehearsal.notes else ""

@@ -127,8 +127,8 @@ class Builder:
                         copy.patch(part, {"spec": {"activeDeadlineSeconds": 1}})
             return _is_over(look)
 
-        goals = {copy.uids[job.ref]: has_failed if job.state == "failed" else _is_over for job in jobs}
-        copy.lookout.until({uid: _all(goals, copy) for uid in list(goals)[:1]})
+        self._wait([job for job in jobs if job.state == "failed"], has_failed)
+        self._wait(jobs, _is_over)
         copy.lookout.finishing.clear()
 
     def _with_old_runtime(self, jobs: list[Job]) -> None:
@@ -240,11 +240,6 @@ def hold(copy: Copy) -> None:
 
     if not copy.lookout.history.wait(is_held, copy.site.api.timeout):
         copy.site.probes.drain([])
-
-
-def _all(goals: dict[str, Goal], copy: Copy) -> Goal:
-    """Asks every goal each time, as some of them act."""
-    return lambda _: all([goal(copy.lookout.looks[uid]) for uid, goal in goals.items()])  # noqa: C419
 
 
 def _is_over(look: Look) -> bool:

@@ -58,7 +58,7 @@ class Copy:
         self.lookout = Lookout(self.site, self.uids.values())
 
     def submit(self, job: Job, manifest: Obj, *, dry_run: bool = False) -> Obj:
-        """Production's Kubernetes may be newer than this one, so its own kinds may have fields that are unknown here."""
+        """Production's Kubernetes may be newer, so its own kinds may have fields that are unknown here."""
         strict = not job.exported or job.ref.kind in ("TrainJob", "JobSet")
         namespace = job.ref.namespace
         for template in dig(manifest, "spec.volumeClaimTemplates", []):

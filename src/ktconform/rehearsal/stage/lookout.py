@@ -76,7 +76,7 @@ class Lookout:
         visits: dict[str, Counter[object]] = defaultdict(Counter)
         self._flips.clear()
         moved, quiet, drained = time.monotonic(), _QUIET_SECONDS * scale, False
-        changed = set(self.looks)
+        changed, unmet = set(self.looks), set(goals or ())
         while True:
             self._site.check()
             for uid in changed:
@@ -84,7 +84,9 @@ class Lookout:
                 visits[uid][signature := self.looks[uid].signature] += 1
                 if visits[uid][signature] < _REPEATS:
                     moved, quiet, drained = time.monotonic(), _QUIET_SECONDS * scale, False
-            if goals is not None and all(goal(self.looks[uid]) for uid, goal in goals.items()):
+                if goals and uid in goals:
+                    (unmet.discard if goals[uid](self.looks[uid]) else unmet.add)(uid)
+            if goals is not None and not unmet:
                 break
             waited = time.monotonic() - moved
             if waited >= quiet and self._read == len(self.history):

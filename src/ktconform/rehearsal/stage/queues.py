@@ -128,7 +128,7 @@ def _allocatable(node: Obj) -> dict[str, str]:
 
 def _widened(groups: list[Obj]) -> list[Obj]:
     """A flavor with none of a resource keeps none, unless no flavor has any."""
-    groups = copied(groups)
+    groups = list(copied(groups))
     for group in groups:
         quotas = [quota for flavor in group.get("flavors", []) for quota in flavor.get("resources", [])]
         offered = {quota["name"] for quota in quotas if quantity(quota["nominalQuota"])}
