@@ -8,7 +8,7 @@ from typing import Any
 from ktconform.files import write_atomically
 from ktconform.report import pages
 from ktconform.report.site import facts, threads
-from ktconform.report.site.reference import Reference
+from ktconform.report.site.reference import NOTATION, Reference
 from ktconform.spec.model import Feature, Requirement, Scenario, Spec
 
 INDEX = "index.html"
@@ -31,6 +31,7 @@ def render(spec: Spec, reference: Reference, witnesses: Mapping[str, str]) -> di
             spec=spec,
             facts=facts,
             reference=reference,
+            notation=NOTATION,
             witnesses=witnesses,
             threads=founding,
             page_of=page_of,

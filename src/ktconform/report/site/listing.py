@@ -6,7 +6,7 @@ from itertools import groupby
 from ktconform.report import words
 from ktconform.report.screen import KNOWN, QUIET, STRONG, Screen
 from ktconform.report.site import facts
-from ktconform.report.site.reference import Reference
+from ktconform.report.site.reference import NOTATION, Reference
 from ktconform.spec import links
 from ktconform.spec.model import Requirement, Scenario, Spec
 
@@ -50,6 +50,7 @@ def known_violations(rules: Sequence[Requirement]) -> None:
 
 def steps(reference: Reference) -> None:
     screen = Screen()
+    screen.paragraph(NOTATION, style=QUIET)
     for group, entries in reference.groups.items():
         screen.heading(group.upper())
         for entry in entries:

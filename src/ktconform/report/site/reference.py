@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from ktconform.spec.model import Phrase, Scenario, Spec, Step, Term
 
+NOTATION = "A step fills each slot. `[Words]` may be left out, and `(one|other)` or `one/other` is a choice."
+
 
 @dataclass
 class Entry:
