@@ -1,7 +1,8 @@
 """A whole rehearsal: the runs, two at a time, and the record that is drawn from them."""
 
+import re
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -10,12 +11,13 @@ from ktconform.errors import Outage
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.settings import AllSettings
-from ktconform.rehearsal.judge import cases, compare
+from ktconform.rehearsal.judge import cases, charts, compare
 from ktconform.rehearsal.judge.answer import answer
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.treatment import Treatment, prescribe
 from ktconform.rehearsal.judge.verdicts import Evidence, Judge
-from ktconform.rehearsal.model import Note, Path, Phase, Problem, Rehearsal, Setting
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.model import Check, Note, Path, Phase, Problem, Rehearsal, Setting
 from ktconform.rehearsal.plan.configs import Setup, setup
 from ktconform.rehearsal.plan.world import World, plan
 from ktconform.rehearsal.request import Request, shown
@@ -24,7 +26,7 @@ from ktconform.releases import installs
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
 from ktconform.report.words import count
-from ktconform.spec.versions import Releases
+from ktconform.spec.versions import TITLES, Releases
 
 
 def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings | None, say: Say) -> Rehearsal:
@@ -34,11 +36,19 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     total = len(world.left_out) + sum(1 + len(job.stands_for) for job in world.jobs)
     grouped = f", {len(world.jobs)} of them standing for the rest" if any(job.stands_for for job in world.jobs) else ""
     say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'queue, flavor or runtime object')}")
-    old = _setups(request.old, inventory.settings, inventory, world, say)
-    new = _setups(request.new, inventory.settings.overlaid(new_settings), inventory, world, say)
-    LocalCluster([], request.kubernetes, say).prepare()
-    production = Production(request, world, old, new, lambda text: say(f"{time.monotonic() - began:4.0f} s  {text}"))
-    rehearsal = _record(request, inventory, world, _perform(production))
+    unread = [found for each in inventory.settings.values() for found in charts.unread_values(each, request.new, say)]
+    if world.jobs or world.judged or inventory.has_settings() or new_settings:
+        old = _setups(request.old, inventory.settings, inventory, world, say)
+        new = _setups(request.new, inventory.settings.overlaid(new_settings), inventory, world, say)
+        LocalCluster([], request.kubernetes, say).prepare()
+        clock = time.monotonic()
+        evidence = _perform(
+            Production(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
+        )
+    else:
+        evidence = Evidence(Findings(None), [], Treatment())
+    rehearsal = _record(request, inventory, world, evidence)
+    rehearsal.configuration += unread
     rehearsal.started, rehearsal.seconds = started.isoformat(timespec="seconds"), round(time.monotonic() - began, 1)
     return rehearsal
 
@@ -55,34 +65,43 @@ def _perform(production: Production) -> Evidence:
     phases: list[Phase] = ["upgrade"]
     phases += ["interval"] if request.interval else []
     phases += ["rollback"] if request.rollback else []
-    control, runs = Run(production, None), [Run(production, phase) for phase in phases]
-    evidence, treated = (
-        Evidence(control.findings, [run.findings for run in runs], Treatment()),
-        Run(production, "remedy"),
-    )
+    control, treated = Run(production, None), Run(production, "remedy")
+    runs = [Run(production, phase) for phase in phases]
+    evidence = Evidence(control.findings, [run.findings for run in runs], Treatment())
     with ThreadPoolExecutor(2) as pool:
         try:
-            pending: list[Future[Findings]] = [pool.submit(run.perform) for run in (control, *runs)]
-            upgraded = pending[1].result()
-            if pending[0].result().complete and upgraded.complete:
-                evidence.treatment = prescribe(production.world, upgraded, compare.checks(control.findings, upgraded))
-            if evidence.treatment and request.remedy and _is_any_broken(evidence):
+            pending = [pool.submit(run.perform) for run in (control, *runs)]
+            pending[0].result()
+            # Building a copy for the steps need not wait until it is known what they are.
+            early = pool.submit(treated.perform) if request.remedy and _broken(evidence) else None
+            if pending[1].result().complete and (checks := _broken(evidence)):
+                evidence.treatment = prescribe(production.world, runs[0].findings, checks)
+            if evidence.treatment and request.remedy:
                 production.treatment.set_result(evidence.treatment)
                 evidence.treated = treated.findings
-                pending.append(pool.submit(treated.perform))
+                pending.append(early or pool.submit(treated.perform))
+            else:
+                _call_off(production, [treated])
             for each in pending:
                 each.result()
         except KeyboardInterrupt:
             control.findings.outage = Outage("ktconform", "interrupted")
         finally:
-            for run in (control, *runs, treated):
-                run.site.abandon()
+            _call_off(production, [control, *runs, treated])
     return evidence
 
 
-def _is_any_broken(evidence: Evidence) -> bool:
+def _call_off(production: Production, runs: list[Run]) -> None:
+    for run in runs:
+        run.site.abandon()
+    if not production.treatment.done():
+        production.treatment.set_exception(Outage("ktconform", "there are no steps to rehearse"))
+
+
+def _broken(evidence: Evidence) -> dict[Ref, list[Check]]:
+    """The checks of the upgrade so far, if any is broken."""
     checks = compare.checks(evidence.control, evidence.runs[0])
-    return any(check.outcome == "broken" for each in checks.values() for check in each)
+    return checks if any(check.outcome == "broken" for each in checks.values() for check in each) else {}
 
 
 def _record(request: Request, inventory: Inventory, world: World, evidence: Evidence) -> Rehearsal:
@@ -93,6 +112,10 @@ def _record(request: Request, inventory: Inventory, world: World, evidence: Evid
         inventory.notes.add("substituted", what, *held)
     if any(job.state == "new" for job in world.jobs):
         inventory.notes.add("substituted", "the state of jobs that have no status, by the one that Kueue gives them")
+    for name, settings in inventory.settings.items():
+        if re.fullmatch(r"v\d+\.\d+\.\d+", settings.image_tag) and settings.image_tag != str(request.old[name]):
+            what = f"{TITLES[name]} {settings.image_tag}, which the input's Deployment runs, by the release in --from"
+            inventory.notes.add("substituted", what)
     outages = {str(run.outage): run.outage for run in runs if run.outage}
     rehearsal = Rehearsal.model_validate(
         {"from": shown(request.old), "to": shown(request.new), "objects": judge.verdicts()}

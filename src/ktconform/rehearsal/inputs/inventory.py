@@ -63,8 +63,11 @@ class Inventory:
                 self.notes.add("skipped", "not a file named .yaml, .yml or .json", text.name)
                 continue
             self.sources.append(text.name)
-            for value, place in documents(text.name, text.content):
+            found_in_it = list(documents(text.name, text.content))
+            for value, place in found_in_it:
                 self.take(value, place, named=text.named)
+            if not found_in_it:
+                self.notes.add("skipped", "an empty file", text.name)
         if self._recipe and not (self.objects or self.has_settings()):
             raise self._recipe.fault(f"this is {_WHY_SKIPPED['Application']}")
         return self

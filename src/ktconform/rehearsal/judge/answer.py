@@ -29,7 +29,7 @@ def answer(rehearsal: Rehearsal) -> Answer:
             word="inconclusive", summary=f"The rehearsal failed. {problem.part}: {problem.cause}", exit_code=3
         )
     if not jobs:
-        summary = "The new releases start with this configuration, but the input has no job to rehearse."
+        summary = "The input has no job to rehearse." + " The new releases start." * bool(rehearsal.phases)
         return Answer(word="inconclusive", summary=summary, exit_code=3)
     if untried:
         rest = " The upgrade breaks none of the others." if len(untried) < len(jobs) else ""

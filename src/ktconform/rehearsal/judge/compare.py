@@ -29,7 +29,7 @@ def checks(control: Findings, run: Findings) -> dict[Ref, list[Check]]:
         return {}
     return {
         ref: [_check(run.phase, sighting, control.sightings[ref]) for sighting in sightings]
-        for ref, sightings in run.sightings.items()
+        for ref, sightings in list(run.sightings.items())
         if sightings and ref not in control.unbuilt
     }
 

@@ -187,7 +187,7 @@ def _number(status: Obj, key: str) -> int:
 
 def _obstacle(job: Job, obj: Obj, inventory: Inventory, remote: set[tuple[str, str]]) -> str:
     if job.runtime and job.runtime not in inventory.objects:
-        return f"its runtime, {job.runtime}, is not in the input"
+        return f"its runtime, {job.runtime}, is not in the input; export it too"
     if job.ref.kind == "Pod" and kinds.POD_GROUP_LABEL in labels_of(obj):
         return "a group of plain Pods cannot be rebuilt"
     if dig(obj, "spec.managedBy") == _MULTIKUEUE or (job.ref.namespace, job.queue) in remote:

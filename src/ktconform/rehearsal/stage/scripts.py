@@ -85,6 +85,7 @@ class Run:
         self.site.check()
         self._say("starting the old releases")
         self.findings.settings += self.site.start()
+        self.site.check()
         self._say(f"rebuilding {count(len(world.jobs), 'job')}")
         builder.build_setting(copy)
         if self.findings.phase and builder.needs_casting(world.jobs):
