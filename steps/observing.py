@@ -10,6 +10,7 @@ from ktconform.scenario.invariants import INVARIANTS
 from ktconform.scenario.language import claims
 from ktconform.scenario.language.codecs import matches
 from ktconform.scenario.language.subjects import Subject
+from ktconform.scenario.scene import Scene
 from ktconform.scenario.waits import Claim
 from ktconform.scenario.world import World
 
@@ -53,9 +54,9 @@ def has_qualities(world: World, subject: Subject, verb: str, qualities: str) -> 
     _hold(world, subject, _HAS, verb, lambda of_any: claims.having(world, subject, qualities, of_any=of_any))
 
 
-@phrase("{subject} gets no {thing}")
+@phrase("{subject} gets/get no {thing}")
 def gets_no(world: World, subject: Subject, thing: str) -> None:
-    """No Pod, running Pod, gated Pod, Job, JobSet, Workload or snapshot is ever below it, until the controllers rest."""
+    """No Pod, running or gated Pod, Job, JobSet, Workload or snapshot is ever below it, until the controllers rest."""
     world.observer.never(world.step.text, claims.counting(world, subject, thing, bool))
 
 
@@ -109,3 +110,17 @@ def request_is_refused(world: World, words: str, other: str) -> None:
     said = world.plainly(str(world.answer))
     if not world.answer.refusal or not any(matches(f"*{each}*", said) for each in (words, other) if each):
         raise Broken(world.step.text, Look(False, said, world.answer.about))
+
+
+@phrase("the request is refused, or else {subject} has/have {qualities}")
+def request_is_refused_or_applied(world: World, subject: Subject, qualities: str) -> None:
+    """For a change that a release may forbid or carry out, and must not merely accept."""
+    assert world.answer
+    claim = claims.having(world, subject, qualities)
+
+    def is_applied(scene: Scene) -> Look:
+        look = claim(scene)
+        return Look(look.holds, f"accepted, with {look.seen}", look.object)
+
+    if not world.answer.refusal:
+        world.observer.eventually(world.step.text, is_applied)

@@ -1,6 +1,7 @@
 """The ways in which a step holds a claim against a history. Each ends on a watch event or a named bound."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from ktconform.kube.history import Change
 from ktconform.scenario import canary
@@ -128,6 +129,6 @@ class Observer:
             self._await(text, lambda claim=claim: Look(True, "") if first_revision(claim) else claim(self.scene()))  # type: ignore[misc]
         self._history.catch_up(self._timeouts.request)
         moments = [(first_revision(claim), text) for text, claim in claims]
-        for (earlier, first), (later, second) in zip(moments, moments[1:], strict=False):
+        for (earlier, first), (later, second) in pairwise(moments):
             if later < earlier:
                 raise Broken(f"{first}, and then {second}", Look(False, f"{second} came first"))

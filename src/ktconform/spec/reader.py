@@ -155,6 +155,7 @@ def _scenarios(file: str, rule_id: str, feature: Node, rule: Node, node: Node) -
             scope = (feature, rule, node, *examples)
             steps = tuple(_step(step, row) for step in written)
             unquoted = " ".join(re.sub(r'"[^"]*"', "", step.text) for step in steps)
+            releases = _ranges(*scope)
             yield Scenario(
                 id=f"{rule_id}/{row['id']}",
                 requirement=rule_id,
@@ -163,8 +164,12 @@ def _scenarios(file: str, rule_id: str, feature: Node, rule: Node, node: Node) -
                 line=line,
                 steps=steps,
                 aliases=notes.items(listed, "Also known as") + tuple(filter(None, row.get("was", "").split(", "))),
-                releases=_ranges(*scope),
-                controllers=frozenset(name for name, words in _MENTIONS.items() if words.search(unquoted)),
+                releases=releases,
+                controllers=frozenset(
+                    name
+                    for name, words in _MENTIONS.items()
+                    if words.search(unquoted) or any(each.needs(name) for each in releases)
+                ),
                 needs=frozenset(NEEDS[tag] for tag in _tags(*scope) if tag in NEEDS),
                 settings=frozenset(step.text.removeprefix(SETTING) for step in steps if step.text.startswith(SETTING)),
             )

@@ -87,6 +87,10 @@ class Range:
     def holds(self, releases: Releases) -> bool:
         return any(all(span.holds(releases) for span in spans) for spans in self.alternatives)
 
+    def needs(self, part: str) -> bool:
+        """Whether it can hold only where that part is present."""
+        return all(any(span.part == part for span in spans) for spans in self.alternatives)
+
     @property
     def ends(self) -> str:
         """The first releases past the range, such as `Kueue v0.18.5, v0.19.1`; empty if it is open."""

@@ -61,6 +61,8 @@ def _over_time(world: World, subject: Subject, state: str) -> Claim:
     def claim(scene: Scene) -> Look:
         now, ever = subject.find(made, scene), subject.ever(made, scene)
         name = describe((now or ever or [made.created])[0])
+        if state == "gone" and not now:
+            now = [each for each in ever if uid_of(each) in scene.live]
         if not now:
             return Look(state == "gone" and bool(ever), "it is gone" if ever else "there never was one", name)
         is_first = uid_of(ever[0]) in scene.live

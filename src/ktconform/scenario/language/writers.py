@@ -8,16 +8,13 @@ from typing import Any, Protocol
 
 from ktconform.dialects import overrides
 from ktconform.kube.objects import Obj, dig, name_of, put, reach, uid_of
-from ktconform.scenario.blueprints import sibling_job
+from ktconform.scenario.blueprints import MAIN, sibling_job
 from ktconform.scenario.language.codecs import pairs
 from ktconform.scenario.language.traits import REPLICATED, Trait, family, locate
 
 USERS_MANAGER = "example.com/user"
 """The manager of the override that holds a TrainJob's Pod traits where a step names none."""
-_FRAMEWORKS: dict[str, Obj] = {
-    "Torch": {"torch": {}},
-    "MPI": {"mpi": {"mpiImplementation": "OpenMPI", "numProcPerNode": 1, "runLauncherAsNode": False}},
-}
+_MPI = {"mpiImplementation": "OpenMPI", "numProcPerNode": 1, "runLauncherAsNode": False}
 
 
 class Surroundings(Protocol):
@@ -89,6 +86,16 @@ def _jobs(obj: Obj, kind: str, trait: Trait, _: Surroundings) -> None:
     put(obj, path, jobs)
 
 
+def _framework(runtime: Obj, kind: str, trait: Trait, _: Surroundings) -> None:
+    """With MPI the launcher is the job that is labelled as the trainer."""
+    if trait.value == "Torch":
+        put(runtime, "spec.mlPolicy.torch", {})
+        return
+    put(runtime, "spec.mlPolicy.mpi", dict(_MPI))
+    launcher = dig(runtime, REPLICATED[kind])[0] | {"name": "launcher"}
+    put(runtime, REPLICATED[kind], [launcher, sibling_job(launcher, "other") | {"name": MAIN}])
+
+
 def _overrides(trainjob: Obj, _: str, trait: Trait, __: Surroundings) -> None:
     held = {each.get("manager"): each for each in _entries(trainjob)}
     kueues = [each for each in _entries(trainjob) if each.get("manager") == overrides.KUEUE_MANAGER]
@@ -143,7 +150,7 @@ WRITERS: dict[str, Callable[[Obj, str, Trait, Surroundings], None]] = {
     "group of": _group_of,
     "quota": _quota,
     "flavors": lambda queue, _, trait, around: set_flavors(queue, map(around.scoped, trait.items)),
-    "framework": lambda obj, _, trait, __: reach(obj, "spec.mlPolicy").update(_FRAMEWORKS[trait.items[0]]),
+    "framework": _framework,
     "name length": _at("metadata.name", lambda length, _: "n" * int(length)),
     "namespace": _at("metadata.namespace", lambda name, around: around.other_namespace(name)),
     "the spec of": _at("spec", lambda job, around: copy.deepcopy(around.current(job)["spec"])),
