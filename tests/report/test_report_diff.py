@@ -7,8 +7,8 @@ from report_samples import DEFECT, RACE, finding, report, scenario
 from ktconform.report import words
 from ktconform.report.diff import formats
 from ktconform.report.diff.changes import BROKEN, compare
-from ktconform.report.model import Baseline, ScenarioResult
-from ktconform.report.verdict import RAN, entry_of, judge
+from ktconform.report.model import ScenarioResult
+from ktconform.report.verdict import RAN, baseline_from, judge
 
 STEADY = scenario("ADM-01/steady")
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -89,7 +89,7 @@ def runs(draw):
     for name in draw(st.lists(st.sampled_from("abcde"), unique=True)):
         outcome = draw(st.sampled_from(list(words.OUTCOMES)))
         places = draw(st.lists(st.sampled_from("xyz"), unique=True)) if outcome in BROKEN else []
-        known = DEFECT if outcome == "known-violation" else None
+        known = draw(st.sampled_from([DEFECT, RACE])) if outcome == "known-violation" else None
         results.append(
             ScenarioResult(
                 id=name,
@@ -97,6 +97,7 @@ def runs(draw):
                 title=name,
                 outcome=outcome,
                 findings=[finding(step=place, known=known) for place in places],
+                known_not_seen=draw(st.sampled_from([[], [DEFECT], [RACE]])) if outcome == "passed" else [],
                 controller_absent=outcome == "not-applicable" and draw(st.booleans()),
             )
         )
@@ -126,16 +127,18 @@ def test_a_run_is_no_different_from_itself(run):
 @seeded
 @given(runs(), runs())
 def test_fixed_means_seen_to_break_and_then_seen_to_pass(old, new):
-    fixed = {each.latest.id for each in compare(old, new).changes["fixed"]}
+    changes = compare(old, new).changes
+    fixed = {each.latest.id for each in changes["fixed"]}
+    races = {each.latest.id for each in changes["race"]}
     broke = {each.id for each in old.scenarios if each.outcome in BROKEN}
-    assert fixed == broke & {each.id for each in new.scenarios if each.outcome == "passed"}
+    assert fixed == broke & {each.id for each in new.scenarios if each.outcome == "passed"} - races
     assert fixed <= {each.latest.id for each in compare(new, old).changes["newly-broken"]}
 
 
 @seeded
 @given(runs(), runs())
 def test_the_diff_finds_worse_just_what_a_baseline_does(old, new):
-    baseline = Baseline(path="old", scenarios={each.id: entry_of(each) for each in old.scenarios})
+    baseline = baseline_from(old, "old", new)
     verdict, diff = judge(new.model_copy(update={"baseline": baseline})), compare(old, new)
     assert (diff.exit_code == 1) == (verdict.exit_code == 1)
     if any("not now" in reason for reason in verdict.reasons):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ktconform.report import words
 from ktconform.report.model import Known, Outcome, Report, ScenarioResult
-from ktconform.report.verdict import judge
+from ktconform.report.verdict import has_regressed, judge
 
 MISMATCH = "these releases cannot run a TrainJob together"
 _UNDESCRIBED = Known(summary="The report does not describe the defect")
@@ -35,9 +35,7 @@ class Digest:
 
     def has_regressed(self, result: ScenarioResult) -> bool:
         """It passed in the baseline, and now fails in a way that would otherwise be tolerated."""
-        before = self.report.baseline.scenarios.get(result.id) if self.report.baseline else None
-        tolerated = result.outcome in ("known-violation", "not-implemented")
-        return tolerated and before is not None and before.outcome == "passed"
+        return has_regressed(result, self.report.baseline)
 
     def fails_the_run(self, result: ScenarioResult) -> bool:
         if result.outcome == "violated":
