@@ -56,7 +56,9 @@ def test_a_pair_without_a_run_is_no_pass_and_two_runs_of_a_pair_both_show():
 def test_a_defect_is_not_called_absent_where_its_scenario_did_not_run():
     outcomes = ["known-violation", "passed", "skipped", "not-applicable"]
     table = table_of(*(report(scenario(outcome=each), kueue=f"v0.{n}.0") for n, each in enumerate(outcomes)))
-    assert table.defects == [(samples.DEFECT, ["shows", "not seen", "not tested", "not applicable"])]
+    assert table.defects == [
+        (samples.DEFECT, ["TOL-02/matching"], ["shows", "not seen", "not tested", "not applicable"])
+    ]
 
 
 def test_markdown_stays_inert():

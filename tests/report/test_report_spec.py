@@ -30,7 +30,7 @@ def small_spec(monkeypatch):
 class TestInTheTerminal:
     def test_the_list_marks_status_and_known_violations(self, ktconform):
         ran = ktconform("spec")
-        assert "retries its admission [known violation]" in ran.words and "requesting user [proposed]" in ran.words
+        assert "retries its admission [fixed violation]" in ran.words and "requesting user [proposed]" in ran.words
         assert "3 requirements, 4 scenarios" in ran.words
         assert max(map(len, ran.out.splitlines())) <= 80
 
@@ -55,7 +55,8 @@ class TestInTheTerminal:
         assert "TOL-02/unrelated" not in ktconform("spec", "TOL-02/matching").out
 
     def test_known_violations_are_listed_with_their_releases(self, ktconform):
-        assert "TOL-02 Stale tolerations are kept (B23) in Kueue before v0.6.0" in ktconform("spec", "--known").words
+        listed = ktconform("spec", "--known").words
+        assert "TOL-02 Stale tolerations are kept (B23)" in listed and "in Kueue before v0.6.0" in listed
         assert ktconform("spec", "OWN", "--known").words == "0 known violations."
 
     @pytest.mark.parametrize(

@@ -67,9 +67,9 @@ def _known(screen: Screen, digest: Digest) -> None:
 def _defects(screen: Screen, defects: list[Defect]) -> None:
     for defect in defects:
         known = defect.known
-        screen.item("-", words.defect(known))
-        facts = [words.some(defect.ids, 1), *known.reports, *words.standing(known)]
-        screen.paragraph("; ".join(facts), indent=4, style=QUIET)
+        first, *others = dict.fromkeys(name.partition("/")[0] for name in defect.ids)
+        facts = [*known.reports, *words.standing(known), *([f"also {words.some(others, 3)}"] if others else [])]
+        screen.item(first.ljust(7), f"{words.defect(known)} [{'; '.join(facts)}]", STRONG)
 
 
 def _by_reason(screen: Screen, digest: Digest, outcome: Outcome, style: str) -> None:

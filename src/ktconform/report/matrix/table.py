@@ -96,14 +96,17 @@ class Table:
         return [run for run in self.runs if run.standing != "mismatched"]
 
     @cached_property
-    def defects(self) -> list[tuple[Known, list[str]]]:
-        """Each known violation that showed, with how it stands in each of the `comparable` runs."""
+    def defects(self) -> list[tuple[Known, list[str], list[str]]]:
+        """Each known violation that showed, with its scenarios, and how it stands in each of the `comparable` runs."""
         known: dict[str, Known] = {}
         scenarios = defaultdict(set)
         for defect in (defect for run in self.comparable for defect in run.digest.defects):
-            known.setdefault(defect.known.summary, defect.known)
-            scenarios[defect.known.summary].update(defect.ids)
-        return [(each, [_seen(run, each, scenarios[name]) for run in self.comparable]) for name, each in known.items()]
+            known.setdefault(words.defect(defect.known), defect.known)
+            scenarios[words.defect(defect.known)].update(defect.ids)
+        return [
+            (each, sorted(scenarios[name]), [_seen(run, each, scenarios[name]) for run in self.comparable])
+            for name, each in known.items()
+        ]
 
 
 def arrange(reports: Iterable[tuple[Path, Report]], spec: Spec) -> Table:
@@ -145,7 +148,7 @@ def _standing(digest: Digest, joint: set[str]) -> Standing:
 
 
 def _seen(run: Run, known: Known, scenarios: set[str]) -> str:
-    if any(defect.known.summary == known.summary for defect in run.digest.defects):
+    if any(words.defect(defect.known) == words.defect(known) for defect in run.digest.defects):
         return "shows"
     outcomes = {result.outcome for result in run.digest.report.scenarios if result.id in scenarios}
     if outcomes & RAN:

@@ -1,5 +1,6 @@
 """What there is to say about a requirement, alike on the site and in the terminal."""
 
+import re
 from collections.abc import Iterable
 
 from ktconform.report.model import Known
@@ -20,7 +21,20 @@ _NEEDS = {
 
 
 def releases(rule: Requirement) -> str:
-    return "; and ".join(dict.fromkeys(map(str, rule.releases))) or "all"
+    return "; and ".join(dict.fromkeys(spelt(str(each)) for each in rule.releases)) or "all"
+
+
+def spelt(releases: str) -> str:
+    """In a range, a name without a bound means every release."""
+    return re.sub(r"\b([A-Z][A-Za-z]+)\b(?! from | before )", r"any \1", releases)
+
+
+def marks(rule: Requirement) -> list[tuple[str, str]]:
+    """The tone and text of what sets it apart in a list."""
+    found = [] if rule.status == "shipped" else [(STATUSES[rule.status][0], str(rule.status))]
+    if any(not known.releases.ends for known in rule.known):
+        return [*found, ("warn", "known violation")]
+    return [*found, ("neutral", "fixed violation")] if rule.known else found
 
 
 def conditions(rule: Requirement, scenario: Scenario) -> list[str]:

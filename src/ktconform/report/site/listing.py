@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from ktconform.report import words
+from ktconform.report.model import Known
 from ktconform.report.screen import KNOWN, QUIET, STRONG, Screen
 from ktconform.report.site import facts
 from ktconform.report.site.reference import NOTATION, Reference
@@ -17,7 +18,7 @@ def overview(rules: Sequence[Requirement]) -> None:
     for (_, title), members in groupby(rules, lambda rule: (rule.file, rule.feature)):
         screen.heading(title)
         for rule in members:
-            marks = [*([rule.status] if rule.status != "shipped" else []), *(["known violation"] if rule.known else [])]
+            marks = [text for _, text in facts.marks(rule)]
             screen.item(rule.id.ljust(width + 1), rule.title + (f" [{', '.join(marks)}]" if marks else ""), QUIET)
     scenarios = words.count(sum(len(rule.scenarios) for rule in rules), "scenario")
     screen.gap()
@@ -43,7 +44,7 @@ def known_violations(rules: Sequence[Requirement]) -> None:
     defects = facts.defects(rules)
     for known, broken in defects:
         screen.heading(words.some([rule.id for rule in broken], 3), words.defect(known), KNOWN)
-        screen.rows([("in", known.releases), ("upstream", "; ".join([*known.reports, *words.standing(known)]))])
+        screen.rows([*(("breaks", rule.title) for rule in broken), *_known_rows(known)])
     screen.gap()
     screen.paragraph(f"{words.count(len(defects), 'known violation')}.")
 
@@ -60,6 +61,10 @@ def steps(reference: Reference) -> None:
         screen.heading(f"{{{slot}}}")
         for term in terms:
             screen.item(f"{term.name}:", term.meaning, STRONG, hang=6)
+
+
+def _known_rows(known: Known) -> list[tuple[str, str]]:
+    return [("in", facts.spelt(known.releases)), ("upstream", "; ".join([*known.reports, *words.standing(known)]))]
 
 
 def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) -> None:
@@ -87,8 +92,7 @@ def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) ->
         screen.heading("KNOWN VIOLATION", words.defect(known), KNOWN)
         screen.rows(
             [
-                ("in", known.releases),
-                ("upstream", "; ".join([*known.reports, *words.standing(known)])),
+                *_known_rows(known),
                 ("scenarios", ", ".join(recorded.scenarios)),
                 *(("symptom", facts.symptom(each)) for each in recorded.symptoms),
             ]

@@ -2,7 +2,7 @@
 # requirements that hold a release to it. A requirement that names the thread as a source is listed without being here.
 
 - reference: trainer#2856
-  title: Who owns an override
+  title: A manager for each override
   summary: >-
     Kueue places a TrainJob by adding an override to it, and has to take that override back when it evicts the job.
     The list that it shares with the user did not say which entry was whose.
