@@ -7,6 +7,7 @@ from report_samples import report, scenario
 
 from ktconform.cli import matrix_runs
 from ktconform.cli.matrix_runs import Pair, choose_pairs
+from ktconform.releases.catalogue import catalogue
 from ktconform.report.matrix import formats
 from ktconform.report.matrix.table import arrange
 
@@ -110,3 +111,11 @@ def test_a_run_that_dies_is_inconclusive_whatever_an_earlier_one_left(ktconform,
     monkeypatch.setattr(matrix_runs, "RUN", [sys.executable, "-c", "import os; os._exit(0)"])
     ran = ktconform("matrix", "--pair", "kueue=v0.19.2,trainer=v2.4.0", "--out", tmp_path)
     assert ran.code == 3 and "INCONCLUSIVE" in ran.out and "left no report" in ran.words
+
+
+@pytest.mark.cluster
+def test_a_pair_is_really_run_and_drawn(ktconform, tmp_path):
+    ran = ktconform("matrix", "--kueue", catalogue()["default"]["kueue"], "--only", "PAIR-01", "--out", tmp_path)
+    (folder,) = tmp_path.glob("kueue-*")
+    assert ran.code == 0 and "PARTIAL" in ran.out and "1 passed" in ran.words
+    assert f'href="./{folder.name}/report.html"' in (tmp_path / "matrix.html").read_text()
