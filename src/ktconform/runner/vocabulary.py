@@ -43,7 +43,7 @@ def _slots() -> dict[str, Slot]:
     return {
         "subject": Slot(subjects.PATTERN, subjects.Subject.parse),
         "traits": Slot(traits.pattern(), traits.parse),
-        "qualities": Slot(f"{claims.COUNT}|{traits.pattern()}"),
+        "qualities": Slot(f"{claims.COUNT}|{traits.pattern()}", claims.checked),
         "state": Slot(claims.STATE),
         "thing": Slot(claims.THING),
         "kind": Slot(_KINDS),

@@ -7,7 +7,7 @@ from ktconform.kube.objects import Obj, describe, is_deleting, uid_of
 from ktconform.scenario.findings import Look
 from ktconform.scenario.language import traits
 from ktconform.scenario.language.codecs import matches
-from ktconform.scenario.language.readers import look_for
+from ktconform.scenario.language.readers import READERS, look_for
 from ktconform.scenario.language.states import OVER_TIME, STATES, portrait, refusal_of
 from ktconform.scenario.language.subjects import Subject
 from ktconform.scenario.scene import Scene, is_active, is_gated
@@ -77,6 +77,14 @@ def _over_time(world: World, subject: Subject, state: str) -> Claim:
 
 def _substance(obj: Obj) -> object:
     return uid_of(obj), obj.get("spec") or {key: value for key, value in obj.items() if key != "metadata"}
+
+
+def checked(qualities: str | None) -> str:
+    """Raises ValueError for traits that cannot be looked for."""
+    for trait in () if re.fullmatch(COUNT, qualities or "") else traits.parse(qualities):
+        if not trait.codec and trait.name not in READERS:
+            raise ValueError(f"the trait {trait.name!r} can be given, and not looked for")
+    return qualities or ""
 
 
 def having(world: World, subject: Subject, qualities: str, *, of_any: bool = False) -> Claim:

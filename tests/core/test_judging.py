@@ -1,0 +1,75 @@
+"""A record of a known violation excuses one symptom, in one scenario, on the releases that it names."""
+
+import pytest
+
+from ktconform.report.model import Finding, Moment
+from ktconform.runner import logs, pairing
+from ktconform.runner.conclusion import judge
+from ktconform.runner.plan import result_of
+from ktconform.spec.reader import load_spec
+from ktconform.spec.versions import Version
+
+RECORDED = Finding(
+    step='the Workload of "train" has tolerations "pool=spot:NoSchedule"', expected="", seen="no tolerations"
+)
+
+
+def judged(scenario, findings, kueue="v0.5.3"):
+    spec = load_spec()
+    result = result_of(spec, spec.scenarios[scenario], "could-not-test")
+    result.findings = [each.model_copy() for each in findings]
+    judge(result, spec.requirements[result.requirement], {"kueue": Version.parse(kueue), "trainer": Version(2, 4, 0)})
+    return result
+
+
+def test_the_recorded_symptom_on_a_recorded_release_is_known():
+    result = judged("TOL-02/matching", [RECORDED])
+    assert result.outcome == "known-violation"
+    assert result.findings[0].known.fixed_in == "Kueue v0.6.0"
+
+
+@pytest.mark.parametrize(
+    ("findings", "kueue"),
+    [
+        ([RECORDED], "v0.6.0"),
+        ([RECORDED.model_copy(update={"seen": "there is none"})], "v0.5.3"),
+        ([RECORDED.model_copy(update={"step": '"train" is running'})], "v0.5.3"),
+        ([RECORDED, Finding(invariant="INV-01", expected="", seen="no tolerations")], "v0.5.3"),
+    ],
+    ids=["fixed release", "other symptom", "other step", "an invariant as well"],
+)
+def test_any_other_failure_is_a_violation(findings, kueue):
+    assert judged("TOL-02/matching", findings, kueue).outcome == "violated"
+
+
+def test_a_record_never_makes_a_failure_and_its_absence_is_pointed_out():
+    result = judged("TOL-02/matching", [])
+    assert result.outcome == "passed"
+    assert [each.label for each in result.known_not_seen] == ["B23"]
+
+
+@pytest.mark.parametrize(("seen", "outcome"), [("accepted", "not-implemented"), ("there is none", "violated")])
+def test_a_proposed_rule_is_not_implemented_only_when_declined_as_recorded(seen, outcome):
+    finding = Finding(step='the request is refused because of "*"', expected="", seen=seen)
+    assert judged("OWN-13/edit", [finding]).outcome == outcome
+
+
+def test_a_pair_is_mismatched_only_if_the_placement_never_arrived():
+    unplaced = judged(pairing.TRIAL, [Finding(step="Kueue's override of x", expected="", seen="")], "v0.19.2")
+    assert "never start" in pairing.mismatch(unplaced).summary
+    unplaced.timeline = [Moment(at=1, kind="TrainJob", name="train", state="active")]
+    assert "without their placement" in pairing.mismatch(unplaced).summary
+    assert not pairing.mismatch(judged(pairing.TRIAL, [Finding(step="the Pods of x", expected="", seen="")], "v0.19.2"))
+
+
+def test_logs_give_each_scenario_its_lines_and_each_panic_its_trace(tmp_path):
+    (kueue := tmp_path / "kueue.log").write_text(
+        '{"msg":"Reconciling","namespace":"kt-tol-02-match-0a1b2c"}\n{"msg":"Reconciling","namespace":"other"}\n'
+        '{"msg":"Observed a panic","namespace":"kt-tol-02-match-0a1b2c","stacktrace":"goroutine 7\\nmain.go:12"}\n'
+    )
+    (trainer := tmp_path / "trainer.log").write_text("panic: nil map\n\ngoroutine 1 [running]:\nmain.main()\n")
+    lines, crashes = logs.scan({"Kueue": kueue, "Trainer": trainer}, {"kt-tol-02-match-0a1b2c": "TOL-02/matching"})
+    assert lines["TOL-02/matching"]["kueue.log"].count("\n") == 2
+    assert [(each.controller, each.scenario) for each in crashes] == [("kueue", "TOL-02/matching"), ("trainer", "")]
+    assert "goroutine 7\nmain.go:12" in crashes[0].trace
+    assert "main.main()" in crashes[1].trace
