@@ -100,7 +100,9 @@ class Api:
                 headers=sent,
                 preload_content=not stream,
                 redirect=False,
-                timeout=urllib3.Timeout(connect=min(self.timeout, 10.0), read=timeout or self.timeout),
+                timeout=urllib3.Timeout(
+                    connect=max(min(self.timeout, 10.0), self.timeout / 3), read=timeout or self.timeout
+                ),
             )
             if response.status >= 300:
                 raise _failure(response.status, response.data)
