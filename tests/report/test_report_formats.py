@@ -8,6 +8,7 @@ import yaml
 from markdown_it import MarkdownIt
 from report_samples import report, scenario
 
+from ktconform.clusters.base import RUN_LABEL, SCENARIO_LABEL
 from ktconform.report import bug, timeline
 from ktconform.report.formats import cucumber, github, junit, markdown
 from ktconform.report.model import Moment
@@ -127,6 +128,22 @@ def test_a_bug_draft_has_the_steps_the_releases_and_manifests_that_can_be_applie
     assert "Kueue v0.19.2" in ran.out and "pending: untolerated taint" in ran.out
 
 
+def test_a_bug_draft_drops_what_only_the_suite_needs(ktconform, saved):
+    name = "kt-tol-02-a4989d"
+    labels = {RUN_LABEL: "b70198b7", SCENARIO_LABEL: name}
+    made = [
+        {"kind": "Namespace", "metadata": {"name": name, "labels": labels}},
+        {"kind": "ClusterQueue", "metadata": {"name": f"{name}-main", "labels": {**labels, "team": "a"}}},
+    ]
+    broken = scenario(outcome="violated", manifests=made, findings=[samples.finding(object=f"Job {name}/train")])
+    out = ktconform("bug", saved(report(broken, scenario("TOL-02/other", "known-violation"))), "TOL-02").out
+    assert list(yaml.safe_load_all(out.split("```yaml")[1].split("```")[0])) == [
+        {"kind": "Namespace", "metadata": {"name": "tol-02"}},
+        {"kind": "ClusterQueue", "metadata": {"name": "tol-02-main", "labels": {"team": "a"}}},
+    ]
+    assert "Job tol-02/train" in out
+
+
 def test_a_bug_draft_points_to_the_report_that_exists(ktconform, saved):
     assert "Already reported in [kueue#1304]" in ktconform("bug", saved(samples.mixed()), "tol-03").out
 
@@ -154,6 +171,12 @@ def test_a_timeline_gives_quick_changes_room_beside_a_long_wait():
     ]
     bars = [bar for lane in picture.lanes for bar in lane.bars]
     assert all(bar.width > 5 and bar.x < picture.broke for bar in bars)
+
+
+@pytest.mark.parametrize("kinds", [["TrainJob", "Workload", "JobSet", "Job", "Pod"], ["Job", "Workload", "Pod"]])
+def test_a_timeline_has_owners_above_what_they_own(kinds):
+    picture = timeline.draw([Moment(at=1, kind=kind, name="train", state="active") for kind in sorted(kinds)])
+    assert [lane.kind for lane in picture.lanes] == kinds
 
 
 def test_a_timeline_of_many_pods_keeps_the_one_at_fault():

@@ -1,22 +1,18 @@
 """A draft of an upstream bug report, for one scenario that broke."""
 
 from collections.abc import Iterator
-from typing import Any
-
-import yaml
 
 from ktconform.errors import BadInput
-from ktconform.report import account, words
+from ktconform.report import account, reproduction, words
 from ktconform.report.escape import markdown, markdown_block, markdown_code
 from ktconform.report.formats.markdown import folded, link
 from ktconform.report.model import Report, ScenarioResult
 
 _BROKEN = ("violated", "known-violation")
-_SET_BY_THE_SERVER = {"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"}
 
 
 def choose(report: Report, name: str | None) -> ScenarioResult:
-    """By a scenario's or a requirement's id. With none, the report must have just one violation."""
+    """By a scenario's id, or a requirement's for its gravest. With none, just one requirement must have broken."""
     if name is None:
         named = [each for each in report.scenarios if each.outcome == "violated"] or report.scenarios
     else:
@@ -27,13 +23,14 @@ def choose(report: Report, name: str | None) -> ScenarioResult:
     if not broken:
         outcomes = ", ".join(dict.fromkeys(words.OUTCOMES[each.outcome] for each in named))
         raise BadInput(f"{name} is no violation ({outcomes})" if name else "it has no violation")
-    if len(broken) > 1:
+    if len({each.requirement for each in broken}) > 1:
         raise BadInput(f"name one of the scenarios that broke: {words.some([each.id for each in broken], 20)}")
-    return broken[0]
+    return min(broken, key=lambda each: each.outcome != "violated")
 
 
 def draft(report: Report, result: ScenarioResult) -> str:
     """Markdown, under the headings of the Kubernetes projects' bug template."""
+    result = reproduction.renamed(result)
     sections = {
         "What happened": _happened(report, result),
         "What you expected to happen": _expected(result),
@@ -97,15 +94,11 @@ def _reproduce(report: Report, result: ScenarioResult) -> Iterator[str]:
         yield markdown_block("\n".join([f"Scenario: {result.title}", *words.step_lines(steps)]), "gherkin")
     if result.manifests:
         yield "These are the objects that the steps create, in order. Any later change to them is in the steps."
-        yield markdown_block(yaml.safe_dump_all(map(_minimal, result.manifests), sort_keys=False), "yaml")
+        manifests = reproduction.manifests(result)
+        yield markdown_block(manifests, "yaml")
+        if "schedulerName: ktconform" in manifests:
+            yield "No scheduler has that `schedulerName`, so the Pods need no node and pull no image."
     yield f"Or let ktconform do it:\n\n{markdown_block(words.rerun(report, result.id), 'sh')}"
-
-
-def _minimal(manifest: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in manifest.items() if key != "status"}
-    if isinstance(metadata := kept.get("metadata"), dict):
-        kept["metadata"] = {key: value for key, value in metadata.items() if value and key not in _SET_BY_THE_SERVER}
-    return kept
 
 
 def _environment(report: Report) -> list[str]:

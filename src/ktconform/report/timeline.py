@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 
 from ktconform.report.model import Finding, Moment
 
-_KINDS = ("TrainJob", "Job", "Workload", "JobSet", "Pod")
+_OWNERS_FIRST = ("TrainJob", "JobSet", "Job", "Pod")
 _LANES_OF_A_KIND = 4
 _LAST_CHANGE = 84.0
 _BETWEEN_TICKS = 15.0
@@ -87,11 +87,14 @@ def _label(moment: Moment, previous_state: str) -> str:
 
 
 def _few(lanes: list[Lane]) -> tuple[list[Lane], Counter[str]]:
-    """Owners above what they own. The object at fault is never left out."""
+    """Owners above what they own, and the Workload under the topmost. The object at fault is never left out."""
+    present = dict.fromkeys(lane.kind for lane in lanes if lane.kind != "Workload")
+    kinds = sorted(present, key=lambda kind: _OWNERS_FIRST.index(kind) if kind in _OWNERS_FIRST else -1)
+    kinds.insert(1, "Workload")
     shown: list[Lane] = []
     seen: Counter[str] = Counter()
     left_out: Counter[str] = Counter()
-    for lane in sorted(lanes, key=lambda lane: _KINDS.index(lane.kind) if lane.kind in _KINDS else -1):
+    for lane in sorted(lanes, key=lambda lane: kinds.index(lane.kind)):
         seen[lane.kind] += 1
         if seen[lane.kind] <= _LANES_OF_A_KIND or lane.at_fault:
             shown.append(lane)

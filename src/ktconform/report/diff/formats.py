@@ -2,7 +2,7 @@
 
 from ktconform.report import pages, words
 from ktconform.report.diff import wording
-from ktconform.report.diff.changes import Diff
+from ktconform.report.diff.changes import Diff, Kind
 from ktconform.report.escape import markdown, markdown_code, one_line
 from ktconform.report.formats.markdown import fitted, folded, link
 from ktconform.report.screen import QUIET, TONES, Screen
@@ -10,7 +10,7 @@ from ktconform.report.screen import QUIET, TONES, Screen
 _TONES = {1: "bad", 3: "doubt", 0: "good"}
 _MARKS = {1: "❌", 3: "⚠️", 0: "✅"}
 _BRIEF = ("gained", "newly-tested", "still-broken")
-"""The kinds that say little about a choice between releases, and are often long."""
+"""The kinds that call for no action, and are often long."""
 _SECTION_BYTES = 6_000
 
 
@@ -20,8 +20,7 @@ def show(diff: Diff, everything: bool = False) -> None:
         screen.heading(section.title.upper(), words.count(section.size, "scenario"), TONES[section.tone])
         screen.paragraph(section.meaning, indent=2, style=QUIET)
         if section.kind in _BRIEF and not everything:
-            requirements = dict.fromkeys(change.latest.requirement for change in diff.changes[section.kind])
-            screen.paragraph(f"In {words.some(list(requirements), 16)} (--all lists them)", indent=2)
+            _in_brief(screen, diff, section.kind)
             continue
         for group in section.groups:
             if group.cause:
@@ -54,6 +53,15 @@ def as_markdown(diff: Diff) -> str:
 
 def as_html(diff: Diff) -> str:
     return pages.render("diff.html", assets=["tables.js"], diff=diff, wording=wording, tone=_TONES[diff.exit_code])
+
+
+def _in_brief(screen: Screen, diff: Diff, kind: Kind) -> None:
+    rules = {each.latest.requirement: each.latest.rule or each.latest.title for each in diff.changes[kind]}
+    if kind == "gained":
+        for name, title in rules.items():
+            screen.item(name + " ", title, QUIET, indent=4)
+    else:
+        screen.paragraph(f"In {words.some(list(rules), 16)} (--all lists the scenarios)", indent=2)
 
 
 def _markdown_lines(group: wording.Group) -> list[str]:

@@ -11,7 +11,7 @@ _SECTIONS: dict[Kind, tuple[str, str, str]] = {
     "newly-broken": ("Newly broken", "bad", "These break now, and did not break in this way in the old run."),
     "no-longer-tested": ("No longer tested", "doubt", "These ran before. Nothing is known about them now."),
     "no-longer-applicable": ("No longer applicable", "info", "The new releases do not have these features."),
-    "newly-known": ("Other known violations", "warn", "These did not pass before either, but the defect is another."),
+    "newly-known": ("New known violations", "warn", "The old run neither showed these defects nor passed these."),
     "fixed": ("Fixed", "good", "These broke before, and were seen to hold now."),
     "gained": ("Gained", "good", "These hold now, and the old releases did not have the feature."),
     "newly-tested": ("Newly tested", "neutral", "The old run did not test these."),
@@ -56,7 +56,9 @@ def conclusion(diff: Diff) -> str:
     if reasons := diff.worse + diff.doubts:
         return "; ".join(reasons)
     if diff.new.mismatch:
-        return "nothing is newly broken, but neither pair of releases can run a TrainJob together"
+        if known := diff.changes["newly-known"]:
+        return f"nothing that held before is broken, though {words.count(len(known), 'known violation')} first showed"
+    return "nothing is newly broken, but neither pair of releases can run a TrainJob together"
     return "nothing is newly broken, and all that ran before is accounted for"
 
 
