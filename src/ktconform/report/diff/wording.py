@@ -56,9 +56,9 @@ def conclusion(diff: Diff) -> str:
     if reasons := diff.worse + diff.doubts:
         return "; ".join(reasons)
     if diff.new.mismatch:
-        if known := diff.changes["newly-known"]:
-        return f"nothing that held before is broken, though {words.count(len(known), 'known violation')} first showed"
-    return "nothing is newly broken, but neither pair of releases can run a TrainJob together"
+        return "nothing is newly broken, but neither pair of releases can run a TrainJob together"
+    if known := diff.changes["newly-known"]:
+        return f"nothing that held before is broken, but see {words.count(len(known), 'new known violation')}"
     return "nothing is newly broken, and all that ran before is accounted for"
 
 
