@@ -21,6 +21,9 @@ from ktconform.kube.api import Api
 from ktconform.layout import STEPS, SUITE
 from ktconform.releases.processes import Processes, tail
 from ktconform.runner.conclusion import Conclusion
+from ktconform.scenario.blueprints import blueprint
+from ktconform.scenario.language import traits
+from ktconform.scenario.language.subjects import Subject
 from ktconform.scenario.session import Session
 
 CHANNEL = "KTCONFORM_CHANNEL"
@@ -84,8 +87,11 @@ def serve(descriptor: int, perform: Callable[[str, Session], Conclusion]) -> Non
 
 
 def _warm_up(session: Session) -> None:
-    """What is imported or fetched on a first request, a credential included, every fork then inherits."""
+    """What is read, compiled or fetched on first use, a credential included, every fork then inherits."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    blueprint("Job", "warm", {})
+    Subject.parse("the queue")
+    traits.parse('label "a=b" for job "c"')
     with contextlib.suppress(BadInput, Outage):
         api = Api(session.access, session.timeouts.request)
         api.served("v1")

@@ -10,6 +10,7 @@ from ktconform.scenario.scene import Scene
 from ktconform.scenario.stage import Stage
 
 Claim = Callable[[Scene], Look]
+_NEVER = (-1.0, -1)
 
 
 class Observer:
@@ -19,7 +20,7 @@ class Observer:
         self._timeouts = stage.timeouts
         self._scene = Scene()
         self._applied = 0
-        self._rested_at = (-1, -1)
+        self._rested_at = _NEVER
 
     def scene(self) -> Scene:
         for change in self._history.arrivals(self._applied):
@@ -44,30 +45,37 @@ class Observer:
             scene.apply(change)
             yield change, scene
 
-    def _activity(self) -> int:
-        return sum(change.obj["kind"] != "Event" for change in self._history.arrivals())
+    def _last_change(self) -> float:
+        """When the scenario's objects last changed. Events are only talk."""
+        return next((each.at for each in reversed(self._history.arrivals()) if each.obj["kind"] != "Event"), 0.0)
 
-    def _until_quiet(self, probe: Callable[[], Look], quiet: float, deadline: float) -> Look:
-        """The probe's first true answer, or its last once nothing has changed for `quiet` seconds."""
+    def _until_quiet(self, probe: Callable[[], Look], quiet: float, since: float, deadline: float) -> Look:
+        """The probe's first true answer, or its last once nothing has changed for `quiet` seconds after `since`."""
         while True:
-            before = self._activity()
-            left = min(quiet, deadline - self._history.now())
-            self._history.wait(lambda before=before: bool(probe()) or self._activity() != before, left)  # type: ignore[misc]
-            look = probe()
-            if look or self._activity() == before or self._history.now() >= deadline:
+            left = min(max(since, self._last_change()) + quiet, deadline) - self._history.now()
+            look = self._history.wait(probe, max(left, 0))
+            if look or left <= 0:
                 return look
 
     def rest(self, probe: Callable[[], Look] = lambda: Look(False, "")) -> Look:
-        """Returns once the controllers have done all that they are going to do, or as soon as the probe holds."""
-        deadline = self._history.now() + self._timeouts.patience
-        while (mark := (self._activity(), len(self._stage.own_revisions))) != self._rested_at:
+        """Returns once the controllers have done all that they are going to do, or as soon as the probe holds.
+
+        That is when the objects are quiet before and after each controller has worked off its queue.
+        """
+        now, quiet = self._history.now, self._timeouts.quiet
+        deadline = now() + self._timeouts.limit
+        while (self._last_change(), len(self._stage.own_revisions)) != self._rested_at:
+            if look := self._until_quiet(probe, quiet, 0, min(deadline, now() + self._timeouts.patience)):
+                return look
+            mark = (self._last_change(), len(self._stage.own_revisions))
             echoes = [each for each in self._stage.session.echoes if self._concerns_us(each.kind)]
             canary.drain(self._stage.api, echoes, self._timeouts.echo)
-            if look := self._until_quiet(probe, self._timeouts.quiet, self._history.now() + self._timeouts.patience):
+            if look := self._history.wait(probe, quiet):
                 return look
-            if self._activity() == mark[0] or self._history.now() >= deadline:
-                self._history.catch_up(self._timeouts.request)
+            self._history.catch_up(self._timeouts.request)
+            if self._last_change() == mark[0]:
                 self._rested_at = mark
+            elif now() >= deadline:
                 break
         return probe()
 
@@ -77,12 +85,12 @@ class Observer:
     def _await(self, expected: str, probe: Callable[[], Look]) -> None:
         began = self._history.now()
         deadline = began + self._timeouts.limit
-        while not self._until_quiet(probe, self._timeouts.patience, deadline):
-            before = self._activity()
-            self._rested_at = (-1, -1)
+        while not self._until_quiet(probe, self._timeouts.patience, began, deadline):
+            before = self._last_change()
+            self._rested_at = _NEVER
             if look := self.rest(probe):
                 return
-            if self._activity() == before or self._history.now() >= deadline:
+            if self._last_change() == before or self._history.now() >= deadline:
                 raise Broken(expected, look, self._history.now() - began)
 
     def eventually(self, expected: str, claim: Claim) -> None:

@@ -83,6 +83,7 @@ def _one() -> re.Pattern[str]:
     return re.compile(rf'(no )?({names})(?: "([^"]*)"| (-?\d+))?((?:{_SCOPE})*)( in that order| among others)?')
 
 
+@cache
 def pattern() -> str:
     one = re.sub(r"\((?!\?)", "(?:", _one().pattern)
     return rf"{one}(?:(?:, | and ){one})*"
