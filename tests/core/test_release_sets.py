@@ -1,0 +1,62 @@
+"""Whole runs on real releases."""
+
+import subprocess
+import sys
+
+import pytest
+from runs import outcomes, run
+
+from ktconform.layout import SUITE
+
+pytestmark = pytest.mark.cluster
+on_demand = pytest.mark.on_demand
+
+
+@pytest.mark.parametrize(
+    ("kueue", "trainer", "expected"),
+    [
+        pytest.param(
+            None,
+            None,
+            {"TOL-02/matching": "passed", "ADM-16/runtime": "known-violation", "OWN-11/two-users": "not-implemented"},
+            id="default",
+        ),
+        pytest.param(
+            "v0.19.2", "v2.3.0", {"LIF-08/stays-failed": "known-violation"}, marks=on_demand, id="trainer-2.3"
+        ),
+        pytest.param("v0.19.0", "v2.3.0", {"PAR-09/wrong-uid": "known-violation"}, marks=on_demand, id="kueue-0.19.0"),
+        pytest.param("v0.15.0", "v2.1.0", {"OWN-07/conflict": "passed"}, marks=on_demand, id="kueue-0.15"),
+        pytest.param("v0.5.3", "none", {"TOL-02/matching": "known-violation"}, marks=on_demand, id="kueue-0.5"),
+    ],
+)
+def test_a_release_set_breaks_exactly_what_is_recorded(kueue, trainer, expected, tmp_path):
+    code, report, said = run(tmp_path, *(["--kueue", kueue, "--trainer", trainer] if kueue else []))
+    assert code == 0, said
+    assert expected.items() <= outcomes(report).items()
+    unseen = [each.id for each in report.scenarios if any(not known.racy for known in each.known_not_seen)]
+    assert not unseen
+    for result in report.scenarios:
+        if result.outcome == "known-violation":
+            assert (tmp_path / result.evidence / "objects.yaml").read_text()
+    assert (tmp_path / "junit.xml").exists()
+
+
+@on_demand
+@pytest.mark.parametrize(
+    ("kueue", "trainer", "seen"),
+    [("v0.19.2", "v2.1.0", "never start"), ("v0.15.0", "v2.3.0", "without their placement")],
+)
+def test_a_mismatched_pair_is_found_by_trying_it_once(kueue, trainer, seen, tmp_path):
+    code, report, said = run(tmp_path, "--kueue", kueue, "--trainer", trainer, "--only", "ADM-17,TOL-01")
+    assert code == 1, said
+    assert seen in report.mismatch.summary
+    assert outcomes(report)["ADM-17/every-level"] == "skipped"
+    assert outcomes(report)["TOL-01/tolerated"] == "passed"
+
+
+def test_plain_pytest_runs_scenarios_by_keyword_and_mark():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "TOL-02 or OWN-11 or OWN-07"]
+    done = subprocess.run([*command, "-m", "founding"], cwd=SUITE, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout
+    assert "2 passed, 1 skipped" in done.stdout
+    assert "1 xfailed" in done.stdout
