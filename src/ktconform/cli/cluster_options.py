@@ -26,7 +26,7 @@ _WORD = r"[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?"
 _LABEL = re.compile(rf"(?:[a-z0-9](?:[a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_WORD}=(?:{_WORD})?", re.ASCII)
 
 
-def _scale(text: str) -> float:
+def scale_factor(text: str) -> float:
     try:
         value = float(text)
     except ValueError:
@@ -62,7 +62,7 @@ def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kubernetes", metavar="V", type=_text, help="the Kubernetes release, such as 1.34")
     add("--official-images", action="store_true", help="take the programs from the releases' images; build nothing")
     add("--registry-mirror", metavar="HOST", type=_text, help="a registry that mirrors the official images")
-    add("--timeout-scale", type=_scale, default=1.0, metavar="N", help="stretch every wait N times")
+    add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
     group = parser.add_argument_group("candidates", "What runs in place of a release. Give --kueue V or the like too.")
     for name in CONTROLLERS:
         either = group.add_mutually_exclusive_group().add_argument

@@ -78,6 +78,8 @@ class Session:
     """Whether a scenario that passed removes its objects."""
     disposable: bool = False
     namespace_labels: tuple[tuple[str, str], ...] = ()
+    labels: tuple[tuple[str, str], ...] = ()
+    """For its namespaces and every other cluster-wide object."""
     container_image: str = ""
     container_node_labels: tuple[tuple[str, str], ...] = ()
     served: Served | None = None

@@ -56,7 +56,7 @@ class Stage:
         self.settings: list[Change] = []
         """Our writes to flavors, queues and namespaces, which nobody else changes."""
         self._versions = session.dialect.api_versions()
-        self._labels = {RUN_LABEL: session.run, SCENARIO_LABEL: self.namespace}
+        self._labels = {**dict(session.labels), RUN_LABEL: session.run, SCENARIO_LABEL: self.namespace}
 
     def resource(self, kind: str) -> Resource:
         return self.api.resource(self._versions[kind], kind)

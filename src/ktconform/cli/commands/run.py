@@ -12,7 +12,7 @@ from ktconform.errors import BadInput
 _WORKERS = {"local": 24, "kind": 8, "existing": 8}
 
 
-def _positive(text: str) -> int:
+def worker_count(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 256:
         raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to 256")
     return int(text)
@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
     group.add_argument("--baseline", type=Path, metavar="REPORT", help="fail only on what is worse than that report")
     group.add_argument("--strict", action="store_true", help="fail on known violations and skips too")
     group.add_argument("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="default: %(default)s")
-    group.add_argument("--workers", type=_positive, metavar="N", help="scenarios at once (24 locally, 8 elsewhere)")
+    group.add_argument("--workers", type=worker_count, metavar="N", help="scenarios at once (24 locally, 8 elsewhere)")
     group.add_argument("--shuffle", type=int, metavar="SEED", help="run the scenarios in a shuffled order")
 
 
