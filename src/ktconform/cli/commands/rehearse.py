@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ktconform.cli.cluster_options import _scale as timeout_scale
+from ktconform.cli.cluster_options import scale_factor as timeout_scale
 from ktconform.cli.commands import Commands
 from ktconform.cli.console import say
 from ktconform.errors import BadInput
