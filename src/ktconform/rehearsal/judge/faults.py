@@ -44,8 +44,7 @@ def faults(disturbance: Disturbance, before: Look, look: Look, queued: bool, rul
 
 
 def _standing(look: Look, queued: bool) -> Iterator[Fault]:
-    pods = count(len(look.running), "Pod")
-    keep = f"its {pods} keep{'s' if len(look.running) == 1 else ''} running"
+    keep = "its Pod keeps running" if len(look.running) == 1 else f"its {len(look.running)} Pods keep running"
     if look.has_ended:
         if look.holding:
             yield Fault("quota-kept", "it has ended, but still holds its quota")
@@ -66,8 +65,8 @@ def _standing(look: Look, queued: bool) -> Iterator[Fault]:
         if any(map(_is_evicted, look.holding)):
             yield Fault("eviction-unfinished", "its Pods are gone, but the eviction never ends and it stays admitted")
         else:
-            how = "stays suspended" if look.is_suspended else "is unsuspended"
-            yield Fault("no-pods", f"it is admitted and holds quota, but {how} with no Pod")
+            how = "stays suspended with" if look.is_suspended else "gets"
+            yield Fault("no-pods", f"it is admitted and holds quota, but {how} no Pod")
 
 
 def _is_evicted(workload: Obj) -> bool:

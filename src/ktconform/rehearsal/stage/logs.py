@@ -24,6 +24,10 @@ _UNREADABLE = re.compile(
 _QUOTED_OBJECT = re.compile(
     r"(Invalid value: )(?:[\[{&]|\w+\.\w+[{(]).{30,}?[\]})](?=: [a-zA-Z][\w .`-]{8,}(?:$|[,\];\n]))"
 )
+_BOILERPLATE = re.compile(
+    r", <nil>: Invalid value: \S+ some validation rules were not checked[^\]]*"
+    r'|\w+ in version "\w+" cannot be handled as an? \w+: '
+)
 _LONGEST = 600
 
 
@@ -38,6 +42,7 @@ class Unreadable:
 
 
 def shortened(message: str) -> str:
+    message = _BOILERPLATE.sub("", message)
     message = " ".join(_QUOTED_OBJECT.sub(r"\1...", redacted(message)).split())
     return message if len(message) <= _LONGEST else f"{message[: _LONGEST // 2]} ... {message[-_LONGEST // 2 :]}"
 

@@ -5,13 +5,14 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
+from ktconform.dialects import marks
 from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.history import History
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, owners_of, revision_of, uid_of
 from ktconform.rehearsal.judge.looks import Look, is_under_way
 from ktconform.rehearsal.stage.site import Site
-from ktconform.scenario.scene import Scene, is_active
+from ktconform.scenario.scene import Scene
 
 Goal = Callable[[Look], bool]
 
@@ -148,11 +149,18 @@ class Lookout:
         """No container runs, so a Pod ends only when it is told to."""
         look = self.looks[uid]
         awaited = set(map(uid_of, look.prerequisites))
-        if not (awaited or uid in self.finishing):
-            return
-        for pod in (*look.running, *look.unschedulable):
-            is_due = uid in self.finishing or dig(controller_of(pod), "uid") in awaited
-            if is_due and is_active(pod) and uid_of(pod) not in self._ended:
-                self._ended.add(uid_of(pod))
-                with contextlib.suppress(Refused):
-                    self._site.api.patch(pod, {"status": {"phase": "Succeeded"}}, subresource="status")
+        for pod in (*look.running, *look.unschedulable) if awaited or uid in self.finishing else ():
+            if uid in self.finishing or dig(controller_of(pod), "uid") in awaited:
+                self._end(pod, "Succeeded")
+        # A kubelet ends a Pod that is being deleted, and Kueue may wait for that before it lets go.
+        for pod in look.pods:
+            is_held = is_deleting(pod) and marks.MANAGED in pod["metadata"].get("finalizers", [])
+            if is_held and dig(pod, "status.phase") == "Running":
+                self._end(pod, "Failed")
+
+    def _end(self, pod: Obj, phase: str) -> None:
+        if uid_of(pod) not in self._ended:
+            self._ended.add(uid_of(pod))
+            patch = {"metadata": {"uid": uid_of(pod)}, "status": {"phase": phase}}
+            with contextlib.suppress(Refused):
+                self._site.api.patch(pod, patch, subresource="status")

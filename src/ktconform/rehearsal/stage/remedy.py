@@ -46,7 +46,8 @@ class Nurse:
             for jobset in copy.look(job).jobsets:
                 copy.site.api.delete(jobset)
         copy.lookout.until({copy.uids[job.ref]: lambda _: not old & copy.lookout.scene.live.keys() for job in patients})
-        wake(copy)
+        copy.lookout.until({copy.uids[job.ref]: lambda look: bool(look.jobsets) for job in patients})
+        wake(copy, [obj for job in patients for obj in (*copy.look(job).jobsets, *copy.look(job).open_workloads)])
         copy.lookout.until({copy.uids[job.ref]: lambda look: look.is_built for job in patients})
         copy.lookout.wrote(*(written for job in self._paused for written in copy.set_paused(copy.look(job), False)))
         copy.queues.release()

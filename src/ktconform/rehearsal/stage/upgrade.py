@@ -13,6 +13,7 @@ from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.stage.copy import Copy, each
 from ktconform.rehearsal.stage.logs import Unreadable
 
+_WOKEN = "ktconform.example/woken"
 _JSON_TYPES: dict[str, Any] = {"string": str, "number": int | float, "bool": bool, "object": dict, "array": list}
 
 
@@ -21,23 +22,20 @@ def upgrade(copy: Copy, setups: list[Setup]) -> None:
     copy.lookout.close()
     copy.findings.settings += copy.site.swap(setups, lambda part, unreadable: _set_aside(copy, part, unreadable))
     copy.watch()
-    wake(copy)
+    wake(copy, [workload for look in copy.lookout.looks.values() for workload in look.open_workloads])
 
 
-def wake(copy: Copy) -> None:
-    """A controller whose writes failed while a webhook was down waits ever longer to try again.
+def wake(copy: Copy, owned: list[Obj]) -> None:
+    """A controller whose writes have failed for a while waits ever longer to try again.
 
     A change to what it owns cuts that wait short. The users' own objects are not written, as that would alter them.
     """
 
     def touch(obj: Obj) -> None:
         with contextlib.suppress(Refused):
-            copy.patch(
-                obj, {"metadata": {"annotations": {"ktconform.example/woken": obj["metadata"]["resourceVersion"]}}}
-            )
+            copy.patch(obj, {"metadata": {"annotations": {_WOKEN: obj["metadata"]["resourceVersion"]}}})
 
-    looks = copy.lookout.looks.values()
-    each(touch, [obj for look in looks for obj in (*look.open_workloads, *filter(controller_of, look.jobsets))])
+    each(touch, owned)
 
 
 def _set_aside(copy: Copy, part: str, unreadable: Unreadable) -> None:
