@@ -64,8 +64,10 @@ class Staging:
         found = {}
         for versions in served_groups(self.api).values():
             for resource in self.api.served(versions[0]).values():
+                if resource.kind in ("Lease", "ComponentStatus"):
+                    continue
                 with contextlib.suppress(Refused):
-                    for obj in self.api.list(resource) if resource.kind not in ("Lease", "ComponentStatus") else ():
+                    for obj in self.api.list(resource, metadata_only=True):
                         found[describe(obj)] = obj["metadata"]["resourceVersion"]
         return found
 

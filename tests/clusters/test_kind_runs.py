@@ -15,7 +15,17 @@ from ktconform.errors import Outage
 from ktconform.spec.reader import load_spec
 
 pytestmark = pytest.mark.cluster
-ONE_OF_EACH_FOUNDING_FEATURE = ["OWN-01", "MRG-01", "TOL-02", "PAR-01", "REF-01", "MBY-01"]
+ONE_OF_EACH_FOUNDING_FEATURE = [
+    "PAIR-01",
+    "OWN-01",
+    "MRG-01",
+    "ADM-12",
+    "TOL-02",
+    "PAR-01",
+    "PAR-11",
+    "REF-06",
+    "MBY-01",
+]
 
 
 @pytest.fixture
@@ -35,7 +45,7 @@ def test_a_cluster_is_created_passes_and_is_deleted(engine, ktconform):
     spec = load_spec()
     wanted = [spec.requirements[name].scenarios[0].id for name in ONE_OF_EACH_FOUNDING_FEATURE]
     wanted += [each.id for each in spec.each_scenario() if "containers" in each.needs]
-    wanted.append(next(each.id for each in spec.each_scenario() if "nodes" in each.needs and not each.settings))
+    wanted.append("ADM-17/placed")  # On a simulated Node.
     before = engine.clusters()
     flags = shlex.split(os.environ.get("KTCONFORM_KIND_FLAGS", ""))
     ended = ktconform("run", "--cluster", "kind", "--only", ",".join(wanted), *flags)

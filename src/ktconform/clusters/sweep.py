@@ -16,6 +16,7 @@ from ktconform.kube.watch import Watch
 
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 _NODES = Resource("v1", "Node", "nodes", namespaced=False)
+_PODS = Resource("v1", "Pod", "pods", namespaced=True)
 _GRACE_SECONDS = 3
 """How long nothing must change before the finalizers that controllers have not removed are taken off."""
 _STUCK_SECONDS = 90
@@ -101,18 +102,22 @@ class Sweeper:
         if current is None or uid_of(current) != uid_of(obj):
             return True
         self._delete(current)
-        if current["kind"] != NAMESPACES.kind:
-            self._release(current)
-        elif is_true(current, "NamespaceContentRemaining") or is_true(current, "NamespaceDeletionContentFailure"):
-            for resource in self._inside:
-                with self._noting_refusals():
-                    for each in self._api.list(resource, name_of(current), metadata_only=True):
-                        self._release(each)
-                        if resource.kind == "Pod":  # Its Node may be gone, or have nobody to act for it.
-                            self._api.open("DELETE", self._api.path_of(each), {"gracePeriodSeconds": 0})
-        elif not dig(current, "spec.finalizers"):
+        if current["kind"] == NAMESPACES.kind and dig(current, "spec.finalizers"):
+            self._empty(current)
+        else:
             self._release(current)
         return False
+
+    def _empty(self, namespace: Obj) -> None:
+        """Kubernetes deletes Pods first, and while one is held, the Namespace's conditions do not say so."""
+        is_held = any(is_true(namespace, f"Namespace{why}") for why in ("ContentRemaining", "DeletionContentFailure"))
+        for resource in self._inside if is_held else [_PODS]:
+            with self._noting_refusals():
+                for each in filter(is_deleting, self._api.list(resource, name_of(namespace), metadata_only=True)):
+                    self._release(each)
+                    if resource.kind == _PODS.kind:  # Its Node may be gone, or have nobody to act for it.
+                        with self._noting_refusals():
+                            self._api.open("DELETE", self._api.path_of(each), {"gracePeriodSeconds": 0})
 
     def _release(self, obj: Obj) -> None:
         if obj["metadata"].get("finalizers"):
