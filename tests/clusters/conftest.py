@@ -37,8 +37,9 @@ def ktconform(tmp_path):
         report = tmp_path / "ktconform-out/report.json"
         report.unlink(missing_ok=True)
         command = [sys.executable, "-m", "ktconform", *map(str, words)]
-        done = subprocess.run(command, cwd=tmp_path, input=answer, capture_output=True, text=True)
-        said = " ".join((done.stderr + done.stdout).split())
+        with (tmp_path / "output.log").open("w") as log:  # It shows the progress of a long run.
+            done = subprocess.run(command, cwd=tmp_path, input=answer, stdout=log, stderr=log, text=True)
+        said = " ".join((tmp_path / "output.log").read_text().split())
         return Ended(done.returncode, said, json.loads(report.read_text()) if report.exists() else {})
 
     return call

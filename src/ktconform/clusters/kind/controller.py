@@ -24,6 +24,7 @@ _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _HOPELESS = ("ErrImageNeverPull", "InvalidImageName")
 _RESTARTS_WHILE_STARTING = 3
 _START_SECONDS = 180
+_LONGEST_HOOK_SECONDS = 30
 
 
 def fingerprint(*parts: object) -> str:
@@ -69,6 +70,8 @@ class KindController:
             return merged(obj, {"metadata": {"labels": {"ktconform.example/excluded": "true"}}})
         if obj["kind"] == "ConfigMap" and shipped.CONFIG_KEY in dig(obj, "data", {}):
             return merged(obj, {"data": {shipped.CONFIG_KEY: yaml.safe_dump(config)}})
+        if "webhooks" in obj and self._scale > 1:
+            return {**obj, "webhooks": [{**hook, "timeoutSeconds": _LONGEST_HOOK_SECONDS} for hook in obj["webhooks"]]}
         return self._fitted_deployment() if obj is self._deployment else obj
 
     def _fitted_deployment(self) -> Obj:
