@@ -68,7 +68,7 @@ class _Check:
 def _wrong_type(value: Any, path: Path) -> str:
     key, parent = path[-1], path[-2] if len(path) > 1 else ""
     if parent in ("options", "volumeAttributes", "flavors") and isinstance(key, str):
-        return ""
+        return "" if isinstance(value, str) else "must be text"
     is_value = key == "value" and len(path) > 2 and path[-3] in ("env", "tolerations", "taints", "nodeTaints")
     if parent in _TEXT_MAPS or parent in ("command", "args", "values") or key in _TEXTS or is_value:
         if isinstance(value, bool | int | float):
@@ -76,9 +76,13 @@ def _wrong_type(value: Any, path: Path) -> str:
         return "" if isinstance(value, str) else "must be text"
     if key in _AMOUNTS or (parent in _AMOUNT_MAPS and isinstance(key, str)):
         return "" if _is_amount(value) else "is not an amount such as 2, 500m or 16Gi"
+    if key in ("flavors", "resources") and "resourceGroups" in path:
+        is_right = isinstance(value, list) and all(isinstance(item, dict) and item.get("name") for item in value)
+        return "" if is_right else "must be a list, each item with a name"
     if key in _NUMBERS:
         return "" if type(value) is int else "must be a whole number, without quotes"
-    if key in _MAPPINGS or parent in _LISTS_OF_MAPPINGS or path == ("status",):
+    is_map = key in ("requests", "limits", "resourceUsage", "flavors") and "podSetAssignments" in path
+    if key in _MAPPINGS or is_map or parent in _LISTS_OF_MAPPINGS or path == ("status",):
         return "" if isinstance(value, dict) else "must be a mapping"
     return "must be a list" if key in _LISTS_OF_MAPPINGS and not isinstance(value, list) else ""
 

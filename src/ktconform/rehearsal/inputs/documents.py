@@ -31,6 +31,7 @@ _JSON_ONLY = re.compile(
     r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", re.ASCII
 )
 _MERGE = object()
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 
 class _Fault(Exception):
@@ -120,6 +121,9 @@ def _explain(error: Exception, text: str) -> tuple[int, str]:
     """Never quotes the text, which may hold a credential."""
     if isinstance(error, _Fault):
         line, cause = error.line, error.cause
+    elif "maximum nesting depth" in str(getattr(error, "problem", "")):
+        # The parser looks ahead, and has a higher limit of its own.
+        line, cause = getattr(getattr(error, "problem_mark", None), "line", 0) + 1, _TOO_DEEP
     elif isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         line, cause = error.problem_mark.line + 1, f"not valid YAML or JSON: {error.problem}"
         if error.context_mark and error.context_mark.line + 1 != line:
@@ -198,7 +202,7 @@ class _Builder:
 
     def _check(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise _Fault(event, f"nested more than {MAX_DEPTH} levels deep, which is the limit")
+            raise _Fault(event, _TOO_DEEP)
         if getattr(event, "tag", None) not in _KNOWN_TAGS and not event.tag.endswith(":binary"):
             raise _Fault(event, f"the tag {event.tag[:60]} means nothing to Kubernetes")
 

@@ -161,7 +161,7 @@ class Look:
 def _has_started(pod: Obj) -> bool:
     """Another scheduler does not run here, and the copy's nodes get fuller than production's ever would."""
     if dig(pod, "status.phase") == "Running":
-        return not pod["metadata"].get("finalizers")
+        return True
     is_elsewhere = dig(pod, "spec.schedulerName") != "default-scheduler" and not dig(pod, "spec.schedulingGates")
     return is_elsewhere or any(words in why_unscheduled(pod) for words in _NO_ROOM)
 

@@ -9,7 +9,7 @@ from ktconform.dialects import marks
 from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.history import History
-from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, owners_of, revision_of, uid_of
+from ktconform.kube.objects import Obj, controller_of, describe, dig, is_deleting, owners_of, revision_of, uid_of
 from ktconform.rehearsal.judge.looks import Look, is_under_way
 from ktconform.rehearsal.stage.site import Site
 from ktconform.scenario.scene import Scene
@@ -91,9 +91,9 @@ class Lookout:
                 break
             waited = time.monotonic() - moved
             if waited >= quiet and self._read == len(self.history):
-                if part := self._still_busy():
+                if busy := self._still_busy():
                     if waited > _STUCK_SECONDS * scale:
-                        raise Outage(part, f"it left work undone for {waited:.0f} s")
+                        raise Outage(busy[0], f"it did not act on {describe(busy[1])} for {waited:.0f} s")
                 elif drained or hurry:
                     break
                 else:
@@ -105,16 +105,16 @@ class Lookout:
             changed = self._advance()
         self.flipping = {uid for uid, flips in self._flips.items() if flips > _FLIPS}
 
-    def _still_busy(self) -> str:
-        """The part of Kubernetes that has work in hand, if any."""
+    def _still_busy(self) -> tuple[str, Obj] | None:
+        """A part of Kubernetes that has work in hand, and that work."""
         for obj in self.scene.live.values():
             if obj["kind"] == "Pod" and is_under_way(obj):
-                return "KWOK" if dig(obj, "spec.nodeName") else "scheduler"
+                return "KWOK" if dig(obj, "spec.nodeName") else "scheduler", obj
             owner = controller_of(obj)
             is_orphan = owner and owner["kind"] in _KINDS and owner["uid"] not in self.scene.live
             if is_orphan and obj["kind"] != "Workload" and not is_deleting(obj):
-                return "controller manager"
-        return ""
+                return "controller manager", obj
+        return None
 
     def _advance(self) -> set[str]:
         """Takes in what has arrived, and gives the jobs that it concerns."""
