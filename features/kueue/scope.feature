@@ -133,6 +133,8 @@ Feature: Which jobs Kueue manages
 
   @PAR-29
   Rule: A kind whose integration is off passes through unchanged
+    The JobSet that is really created is suspended. Otherwise its controller and Kueue would fight over its Jobs for ever.
+
     Source: kueue#10315
     Known violation: With the Job integration off, its webhook refuses every Job (B36)
       In: Kueue from v0.17.0 before v0.17.1
@@ -147,9 +149,10 @@ Feature: Which jobs Kueue manages
 
       Given Kueue is configured without its JobSet integration
       And Kueue is configured to manage jobs that name no queue
-      When a queued JobSet "train" is created
-      Then "train" as created is unsuspended
-      And the Workloads of "train" have had owner "Job train-node-0"
+      When a queued JobSet "eager" is tried
+      And a queued suspended JobSet "train" is created
+      Then "eager" is unsuspended
+      And the Workloads of "train" have owner "Job train-node-0"
       And the Workloads of "train" have never had owner "JobSet train"
 
     @PAR-29/job

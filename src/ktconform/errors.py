@@ -15,3 +15,6 @@ class Outage(Exception):
         self.cause = redacted(cause)
         self.log = redacted(log)
         super().__init__(f"{part}: {self.cause}")
+
+    def __reduce__(self) -> tuple[type["Outage"], tuple[str, str, str]]:
+        return Outage, (self.part, self.cause, self.log)

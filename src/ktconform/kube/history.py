@@ -36,7 +36,7 @@ class History:
 
     def __init__(self, api: Api) -> None:
         self._api = api
-        self._began = time.monotonic()
+        self.began = time.monotonic()
         self._changed = threading.Condition()
         self._watches: dict[_Feed, Watch] = {}
         self._live: dict[_Feed, dict[str, Obj]] = {}
@@ -46,7 +46,7 @@ class History:
         self._gap: Outage | None = None
 
     def now(self) -> float:
-        return time.monotonic() - self._began
+        return time.monotonic() - self.began
 
     def follow(self, resource: Resource, namespace: str = "", *, since: str = "0", **selectors: str) -> None:
         """Records the objects of a kind from now on, or from a revision. Asking twice is harmless."""

@@ -1,6 +1,7 @@
 """From what a scenario saw to its outcome."""
 
 import contextlib
+import time
 import traceback
 from dataclasses import dataclass, field
 
@@ -86,7 +87,7 @@ def _findings(world: World, error: Exception | None) -> list[Finding]:
 
 def _health(world: World) -> str:
     """A finding counts only if every part that it could depend on answers now."""
-    alive = canary.prove_alive(world.stage.api, world.session.echoes, world.session.timeouts.echo)
+    alive = list(world.drain(time.monotonic()))
     if world.scenario.needs & {"nodes", "containers"}:
         alive.append(canary.prove_scheduler(world.stage))
     return f"answered afterwards: {', '.join(alive)}; no API errors, no watch gaps"

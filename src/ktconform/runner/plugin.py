@@ -14,14 +14,16 @@ from ktconform.report.model import ScenarioResult
 from ktconform.runner import plan, workers
 from ktconform.runner.conclusion import Conclusion, conclude
 from ktconform.runner.phases import Phases
+from ktconform.scenario.canary import Rounds
 from ktconform.scenario.session import Session
+from ktconform.scenario.waits import Drain
 from ktconform.scenario.world import World
 from ktconform.spec.lint import known_tags
 from ktconform.spec.model import Scenario
 from ktconform.spec.reader import load_spec
 
 _SCENARIO = pytest.StashKey[Scenario]()
-_SESSION = pytest.StashKey[Session]()
+_GIVEN = pytest.StashKey[tuple[Session, Drain]]()
 _CONCLUSION = pytest.StashKey[Conclusion]()
 
 
@@ -53,19 +55,20 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 @pytest.fixture
 def world(request: pytest.FixtureRequest) -> Iterator[World]:
     scenario = request.node.stash[_SCENARIO]
-    session = request.node.stash.get(_SESSION, None) or _enter(request.getfixturevalue("phases"), scenario)
-    world = World(session, scenario)
+    session, drain = request.node.stash.get(_GIVEN, None) or _enter(request.getfixturevalue("phases"), scenario)
+    world = World(session, scenario, drain)
     yield world
     world.stage.history.close()
 
 
-def _enter(phases: Phases, scenario: Scenario) -> Session:
+def _enter(phases: Phases, scenario: Scenario) -> tuple[Session, Drain]:
     if result := plan.ruling(load_spec(), scenario, phases.cluster):
         pytest.skip(f"{result.outcome}: {result.reason}")
     try:
-        return phases.enter(plan.configuration_for(scenario, phases.cluster))
+        session = phases.enter(plan.configuration_for(scenario, phases.cluster))
     except Outage as outage:
         pytest.exit(f"{outage}\n{outage.log}", 3)
+    return session, Rounds(session).after
 
 
 def pytest_bdd_before_step(request: pytest.FixtureRequest, step: Any) -> None:
@@ -85,7 +88,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     the_world = item.funcargs["world"]
     assert isinstance(the_world, World)
     item.stash[_CONCLUSION] = conclusion = conclude(the_world, load_spec(), error)
-    if _SESSION not in item.stash:
+    if _GIVEN not in item.stash:
         _tell_pytest(conclusion.result)
     return None
 
@@ -106,9 +109,9 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
         return None
     items = {item.stash[_SCENARIO].id: item for item in session.items}
 
-    def perform(name: str, given: Session) -> Conclusion:
+    def perform(name: str, given: Session, drain: Drain) -> Conclusion:
         item = items[name]
-        item.stash[_SESSION] = given
+        item.stash[_GIVEN] = given, drain
         item.ihook.pytest_runtest_setup(item=item)
         item.ihook.pytest_runtest_call(item=item)
         return item.stash[_CONCLUSION]

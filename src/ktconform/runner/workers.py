@@ -10,9 +10,11 @@ import os
 import signal
 import socket
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Self
 
@@ -22,9 +24,11 @@ from ktconform.layout import STEPS, SUITE
 from ktconform.releases.processes import Processes, tail
 from ktconform.runner.conclusion import Conclusion
 from ktconform.scenario.blueprints import blueprint
+from ktconform.scenario.canary import Rounds
 from ktconform.scenario.language import traits
 from ktconform.scenario.language.subjects import Subject
 from ktconform.scenario.session import Session
+from ktconform.scenario.waits import Drain
 
 CHANNEL = "KTCONFORM_CHANNEL"
 _PYTEST = [
@@ -39,6 +43,8 @@ _ISOLATED = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTES
 class Workers:
     def __init__(self) -> None:
         self._processes = Processes()
+        self._rounds: dict[str, Rounds] = {}
+        self._lock = threading.Lock()
         self._log = self._processes.scratch / "pytest.log"
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -59,10 +65,21 @@ class Workers:
                 with theirs:
                     socket.send_fds(self._channel, [b"+"], [theirs.fileno()])
                 connection.send((scenario, session))
-                conclusion: Conclusion = connection.recv()
-                return conclusion
+                while not isinstance(message := connection.recv(), Conclusion):
+                    connection.send(self._drain(session, message))
+                return message
         except (EOFError, OSError) as error:
             raise Outage("pytest", "the scenario's process ended with no result", tail(self._log)) from error
+
+    def _drain(self, session: Session, moment: float) -> list[str] | Outage:
+        """The canaries are asked from here, so that scenarios share the cost."""
+        with self._lock:
+            key = repr((session.access, session.echoes))
+            rounds = self._rounds[key] = self._rounds.get(key) or Rounds(session)
+        try:
+            return rounds.after(moment)
+        except Outage as outage:
+            return outage
 
     def close(self) -> None:
         """Ends the scenarios that are under way."""
@@ -70,7 +87,7 @@ class Workers:
         self._channel.close()
 
 
-def serve(descriptor: int, perform: Callable[[str, Session], Conclusion]) -> None:
+def serve(descriptor: int, perform: Callable[[str, Session, Drain], Conclusion]) -> None:
     channel = socket.socket(fileno=descriptor)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()
@@ -83,7 +100,7 @@ def serve(descriptor: int, perform: Callable[[str, Session], Conclusion]) -> Non
                 _warm_up(session)
             if os.fork() == 0:
                 channel.close()
-                _work(connection, lambda: perform(scenario, session))  # noqa: B023
+                _work(connection, partial(perform, scenario, session))
 
 
 def _warm_up(session: Session) -> None:
@@ -99,10 +116,17 @@ def _warm_up(session: Session) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 
 
-def _work(connection: Connection, perform: Callable[[], Conclusion]) -> None:
+def _work(connection: Connection, perform: Callable[[Drain], Conclusion]) -> None:
+    def drain(moment: float) -> list[str]:
+        connection.send(moment)
+        answer: list[str] | Outage = connection.recv()
+        if isinstance(answer, Outage):
+            raise answer
+        return answer
+
     try:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        conclusion = perform()
+        conclusion = perform(drain)
         conclusion.cpu_seconds = time.process_time()
         connection.send(conclusion)
     except BaseException:

@@ -25,13 +25,13 @@ class Aviary:
         self._queued: list[Obj] = []
         present = session.dialect.versions
         if "kueue" in present:
-            self._plant("Kueue", "", "LocalQueue", {"spec.clusterQueue": self._stage.scoped("none")})
+            self._plant("Kueue", "LocalQueue", {"spec.clusterQueue": self._stage.scoped("none")})
         if "trainer" in present:
             runtime = self._create("TrainingRuntime", NAME, {})
-            self._plant("Trainer", "TrainJob", "TrainJob", {"spec.runtimeRef": {"kind": runtime["kind"], "name": NAME}})
+            self._plant("Trainer", "TrainJob", {"spec.runtimeRef": {"kind": runtime["kind"], "name": NAME}})
         if "jobset" in present:
-            self._plant("JobSet", "JobSet", "JobSet", {})
-        self._plant(JOB_CONTROLLER, "", "Job", {})
+            self._plant("JobSet", "JobSet", {})
+        self._plant(JOB_CONTROLLER, "Job", {})
 
     def _create(self, kind: str, name: str, fields: Obj) -> Obj:
         obj = blueprint(kind, name, {"schedulerName": NOBODYS_SCHEDULER})
@@ -41,7 +41,7 @@ class Aviary:
             lambda: self._stage.create(obj), lambda refusal: "not found" in refusal.message
         ).body
 
-    def _plant(self, part: str, matters_to: str, kind: str, fields: Obj) -> None:
+    def _plant(self, part: str, kind: str, fields: Obj) -> None:
         if kind != "LocalQueue":
             fields = fields | {"spec.suspend": True}
         is_queued = kind in ("Job", "TrainJob") and "kueue" in self._session.dialect.versions
@@ -49,7 +49,7 @@ class Aviary:
             kind, kind.lower(), fields | ({"metadata.labels": {marks.QUEUE: NAME}} if is_queued else {})
         )
         self._stage.follow(kind)
-        self._by_status.append(Echo(part, _address(created), CONDITIONS, kind=matters_to))
+        self._by_status.append(Echo(part, _address(created), CONDITIONS))
         self._queued += [created] * is_queued
 
     def _await(self, find: Callable[[Obj], object], seconds: float) -> Obj | None:
@@ -81,7 +81,7 @@ class Aviary:
         workload = self._await(is_its_workload, timeouts.echo if is_plain else timeouts.patience)
         if is_plain and not workload:
             raise Outage("Kueue", f"it made no Workload for the queued {describe(job)}. {self._advice}".strip())
-        return Echo("Kueue", _address(workload), "spec.queueName", NAME, job["kind"]) if workload else None
+        return Echo("Kueue", _address(workload), "spec.queueName", NAME) if workload else None
 
 
 def _address(obj: Obj) -> Obj:

@@ -1,15 +1,18 @@
 """Whether the controllers are alive, judged by what they do to a few objects that wait for ever."""
 
+import math
+import threading
+import time
 from collections.abc import Iterable
 from functools import partial
 
 from ktconform.errors import Outage
-from ktconform.kube.api import JSON_PATCH, Api
+from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, describe, dig
+from ktconform.kube.objects import Obj, describe, dig, put
 from ktconform.kube.watch import await_object
 from ktconform.scenario.blueprints import blueprint
-from ktconform.scenario.session import SCENARIO_LABEL, Echo
+from ktconform.scenario.session import SCENARIO_LABEL, Echo, Session
 from ktconform.scenario.stage import Stage
 
 CONDITIONS = "status.conditions"
@@ -17,40 +20,15 @@ JOB_CONTROLLER = "controller manager"
 
 
 def answers(api: Api, echo: Echo, timeout: float) -> bool:
-    """Whether the controller undoes a change in time. It has then seen every earlier change to that kind too.
-
-    Scenarios share the canaries. A change that another one has under way is ahead of our own objects in the
-    controller's queue, so it proves nothing; the next one does, whoever makes it.
-    """
-    for _ in range(2):
-        changed, is_ours = _disturb(api, echo)
-        since = changed["metadata"]["resourceVersion"]
-        if not (
-            _is_undone(echo, changed) or await_object(api, changed, partial(_is_undone, echo), timeout, since=since)
-        ):
-            return False
-        if is_ours:
-            break
-    return True
-
-
-def _disturb(api: Api, echo: Echo) -> tuple[Obj, bool]:
-    pointer = "/" + echo.path.replace(".", "/")
-    patch = [{"op": "remove", "path": pointer}]
+    """Whether the controller undoes a change in time. It has then seen every earlier change to that kind too."""
+    patch: Obj = {} if echo.value else {"status": {"conditions": None}}
     if echo.value:
-        patch = [{"op": "test", "path": pointer, "value": echo.value}, {"op": "add", "path": pointer, "value": "wrong"}]
+        put(patch, echo.path, "wrong")
     try:
-        try:
-            return api.patch(
-                echo.target, patch, subresource="" if echo.value else "status", content_type=JSON_PATCH
-            ).body, True
-        except Refused as refusal:
-            # A patch that does not apply is the one 422 that names no field.
-            if refusal.code != 422 or " is invalid" in refusal.message:
-                raise
-            return api.request("GET", api.path_of(echo.target)).body, False
+        changed = api.patch(echo.target, patch, subresource="" if echo.value else "status").body
     except Refused as refusal:
         raise Outage(echo.part, f"its canary, {describe(echo.target)}, cannot be changed: {refusal}") from refusal
+    return await_object(api, changed, partial(_is_undone, echo), timeout, since=changed["metadata"]["resourceVersion"])
 
 
 def _is_undone(echo: Echo, obj: Obj | None) -> bool:
@@ -69,14 +47,38 @@ def prove_alive(api: Api, echoes: Iterable[Echo], timeout: float) -> list[str]:
     return alive
 
 
-def drain(api: Api, echoes: Iterable[Echo], timeout: float) -> list[str]:
-    """Returns once each controller, in the order in which a change passes through them, has worked off its queue."""
-    echoes = list(echoes)
-    for echo in echoes:
-        # A live Kueue that ignores this change breaks a rule, which is for that rule's scenario to say.
-        if echo.path != CONDITIONS:
-            answers(api, echo, timeout / 3)
-    return prove_alive(api, echoes, timeout)
+class Rounds:
+    """Puts the question to every canary, once for all the scenarios that need it by then. Safe from any thread."""
+
+    def __init__(self, session: Session) -> None:
+        self._api = Api(session.access, session.timeouts.request, session.served)
+        self._echoes = session.echoes
+        self._timeout = session.timeouts.echo
+        self._lock = threading.Lock()
+        self._began = -math.inf
+        self._outcome: list[str] | Outage = []
+
+    def after(self, moment: float) -> list[str]:
+        """Returns once each controller has worked off all that it had queued at that monotonic time, and names them."""
+        with self._lock:
+            if self._began <= moment:
+                self._began = time.monotonic()
+                try:
+                    self._outcome = self._ask()
+                except Outage as outage:
+                    # Those who have waited for this round share its failure, and do not each sit through another.
+                    self._began, self._outcome = time.monotonic(), outage
+            if isinstance(self._outcome, Outage):
+                raise self._outcome
+            return self._outcome
+
+    def _ask(self) -> list[str]:
+        """In the order in which a change passes through the controllers."""
+        for echo in self._echoes:
+            # A live Kueue that ignores this change breaks a rule, which is for that rule's scenario to say.
+            if echo.value:
+                answers(self._api, echo, self._timeout / 3)
+        return prove_alive(self._api, self._echoes, self._timeout)
 
 
 def prove_scheduler(stage: Stage) -> str:

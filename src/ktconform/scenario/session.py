@@ -60,8 +60,6 @@ class Echo(NamedTuple):
     path: str
     """`status.conditions`, which is cleared, or a field of the spec, which is given a wrong value."""
     value: str = ""
-    kind: str = ""
-    """It matters only to scenarios that have this kind of job; empty if it matters to all."""
 
 
 @dataclass(frozen=True)

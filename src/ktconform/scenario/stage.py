@@ -53,6 +53,7 @@ class Stage:
         self.history = History(api)
         self.made: list[Made] = []
         self.own_revisions: set[int] = set()
+        self.last_write = 0.0
         self.settings: list[Change] = []
         """Our writes to flavors, queues and namespaces, which nobody else changes."""
         self._versions = session.dialect.api_versions()
@@ -101,6 +102,7 @@ class Stage:
 
     def wrote(self, obj: Obj, before: Obj | None = None) -> None:
         """Notes a write as ours, and returns once it is on record."""
+        self.last_write = self.history.now()
         if before is None or revision_of(before) != revision_of(obj):
             self.own_revisions.add(revision_of(obj))
         for made in self.made:

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from ktconform.kube.history import Change
-from ktconform.scenario import canary
 from ktconform.scenario.findings import Broken, Look
 from ktconform.scenario.scene import Scene
 from ktconform.scenario.stage import Stage
 
 Claim = Callable[[Scene], Look]
-_NEVER = (-1.0, -1)
+Drain = Callable[[float], list[str]]
+"""`Rounds.after`, wherever that runs."""
+_NEVER = (-1.0, -1.0)
 
 
 class Observer:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, drain: Drain) -> None:
+        self._drain = drain
         self._stage = stage
         self._history = stage.history
         self._timeouts = stage.timeouts
@@ -64,12 +66,11 @@ class Observer:
         """
         now, quiet = self._history.now, self._timeouts.quiet
         deadline = now() + self._timeouts.limit
-        while (self._last_change(), len(self._stage.own_revisions)) != self._rested_at:
+        while (self._last_change(), self._stage.last_write) != self._rested_at:
             if look := self._until_quiet(probe, quiet, 0, min(deadline, now() + self._timeouts.patience)):
                 return look
-            mark = (self._last_change(), len(self._stage.own_revisions))
-            echoes = [each for each in self._stage.session.echoes if self._concerns_us(each.kind)]
-            canary.drain(self._stage.api, echoes, self._timeouts.echo)
+            mark = (self._last_change(), self._stage.last_write)
+            self._drain(self._history.began + max(mark))
             if look := self._history.wait(probe, quiet):
                 return look
             self._history.catch_up(self._timeouts.request)
@@ -78,9 +79,6 @@ class Observer:
             elif now() >= deadline:
                 break
         return probe()
-
-    def _concerns_us(self, kind: str) -> bool:
-        return not kind or self._history.follows(kind) or not self._history.follows("Pod")
 
     def _await(self, expected: str, probe: Callable[[], Look]) -> None:
         began = self._history.now()

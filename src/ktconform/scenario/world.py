@@ -21,7 +21,7 @@ from ktconform.scenario.session import (
     Session,
 )
 from ktconform.scenario.stage import Made, Stage
-from ktconform.scenario.waits import Claim, Observer
+from ktconform.scenario.waits import Claim, Drain, Observer
 from ktconform.spec.model import Scenario, Step
 
 ABOUT_THE_ANSWER = "the request "
@@ -38,12 +38,13 @@ class Answer:
 
 
 class World:
-    def __init__(self, session: Session, scenario: Scenario) -> None:
+    def __init__(self, session: Session, scenario: Scenario, drain: Drain) -> None:
+        self.drain = drain
         self.session = session
         self.scenario = scenario
         self.dialect = session.dialect
         self.stage = Stage(Api(session.access, session.timeouts.request, session.served), session, scenario.id)
-        self.observer = Observer(self.stage)
+        self.observer = Observer(self.stage, drain)
         self.api = self.stage.api
         """The connection on which the scenario's user speaks."""
         self.named: dict[tuple[str, str], Made] = {}
