@@ -58,6 +58,10 @@ def launch(name: str, version: Version, config: Obj, place: Place, gates: dict[s
     local = merged(local, {"webhook": {"certDir": str(place.certificates)}})
     if name == "jobset":
         return Launch(local | {"internalCertManagement": {"enable": False}})
+    # Their other fields stay, for Kueue to accept or refuse.
+    for section in ("webhook", "health", "metrics", "leaderElection"):
+        if isinstance(config.get(section), dict):
+            local[section] = config[section] | local[section]
     return _kueue(version, local | {"namespace": place.namespace}, dict(gates or {}))
 
 

@@ -39,6 +39,7 @@ class LocalCluster(Cluster):
         timeout_scale: float = 1.0,
         admission_policies: bool = False,
         kwok: Source | None = None,
+        memory_limit: str = "off",
     ) -> None:
         """`kubernetes` is what `kubernetes_release` returns. `admission_policies` serves MutatingAdmissionPolicy."""
         for source in sources:
@@ -48,6 +49,7 @@ class LocalCluster(Cluster):
         self._say = say
         self._timeout_scale = timeout_scale
         self._admission_policies = admission_policies
+        self._memory_limit = memory_limit
         self._installs: dict[str, Install] = {}
         self._observed_kubernetes: str | None = None
         self._started = False
@@ -74,7 +76,7 @@ class LocalCluster(Cluster):
     def boot(self) -> None:
         """Starts Kubernetes and installs the controllers' manifests. The controllers themselves do not run yet."""
         self._say("Starting the local cluster")
-        self.host = Host(self._timeout_scale)
+        self.host = Host(self._timeout_scale, self._memory_limit)
         self._started = True
         plane = ControlPlane(self.host, self._etcd, self._server)
         self.controllers = {name: LocalController(each, self.host, plane) for name, each in self._installs.items()}

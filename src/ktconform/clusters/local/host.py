@@ -17,7 +17,9 @@ _ENVIRONMENT = {"GOGC": "300", "KUBECONFIG": "", "KUBERNETES_SERVICE_HOST": "", 
 
 
 class Host:
-    def __init__(self, timeout_scale: float) -> None:
+    def __init__(self, timeout_scale: float, memory_limit: str = "off") -> None:
+        """`memory_limit`, such as `900MiB`, is where each process starts to collect its garbage eagerly."""
+        self._memory_limit = memory_limit
         self._processes = Processes()
         self._ports: list[socket.socket] = []
         self._running: dict[str, subprocess.Popen[bytes]] = {}
@@ -43,7 +45,7 @@ class Host:
     def start(self, part: str, command: Command, env: Mapping[str, str] | None = None) -> None:
         self.stop(part)
         self.logs[part] = self.folder / f"{part.replace(' ', '-').lower()}.log"
-        settings = {**_ENVIRONMENT, "HOME": str(self.folder), **(env or {})}
+        settings = {**_ENVIRONMENT, "HOME": str(self.folder), "GOMEMLIMIT": self._memory_limit, **(env or {})}
         self._running[part] = self._processes.spawn(part, command, self.logs[part], settings)
 
     def stop(self, part: str) -> None:
