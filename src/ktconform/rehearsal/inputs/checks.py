@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ktconform.kube.objects import Obj, quantity
+from ktconform.kube.objects import Obj, dig, quantity
 from ktconform.rehearsal.inputs.documents import Path, Place
 from ktconform.rehearsal.kinds import is_exported
 
@@ -28,18 +28,24 @@ _NAME = re.compile(r"[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?")
 
 def check(obj: Obj, place: Place) -> None:
     """Raises BadInput. Messages name fields and never their values."""
-    _Check(obj, place).walk(obj, (), free_text=False)
+    _Check(obj, place, hand_written=not is_exported(obj)).walk(obj, (), free_text=False)
     for field in ("name", "namespace"):
         if (name := obj["metadata"].get(field)) and not _NAME.fullmatch(name):
             cause = "is not a valid name: use lower-case letters, digits, - and ."
             raise (place / "metadata" / field).fault(f"metadata.{field} of this {obj['kind']} {cause}")
 
 
+def check_configuration(config: Obj, place: Place) -> None:
+    """Only the parts that a rehearsal reads itself. The rest is for the controller to accept or refuse."""
+    for path in (("managedJobsNamespaceSelector",), ("integrations", "podOptions", "namespaceSelector")):
+        _Check(config, place, hand_written=True).walk(dig(config, ".".join(path)), path, free_text=False)
+
+
 class _Check:
-    def __init__(self, obj: Obj, place: Place) -> None:
+    def __init__(self, obj: Obj, place: Place, *, hand_written: bool) -> None:
         self._kind = obj["kind"]
         self._place = place
-        self._hand_written = not is_exported(obj)
+        self._hand_written = hand_written
 
     def walk(self, value: Any, path: Path, *, free_text: bool) -> None:
         if value is None:
@@ -81,7 +87,12 @@ def _wrong_type(value: Any, path: Path) -> str:
         return "" if is_right else "must be a list, each item with a name"
     if key in _NUMBERS:
         return "" if type(value) is int else "must be a whole number, without quotes"
-    is_map = key in ("requests", "limits", "resourceUsage", "flavors") and "podSetAssignments" in path
+    if parent == "conditions" and isinstance(value, dict) and not value.get("type"):
+        return "must have a type"
+    if key == "values" and "matchExpressions" in path and not isinstance(value, list):
+        return "must be a list"
+    is_map = key in _AMOUNT_MAPS or (key == "flavors" and "podSetAssignments" in path)
+    is_map = is_map and not (key == "limits" and path[:-1] == ("spec",)) and "devices" not in path
     if key in _MAPPINGS or is_map or parent in _LISTS_OF_MAPPINGS or path == ("status",):
         return "" if isinstance(value, dict) else "must be a mapping"
     return "must be a list" if key in _LISTS_OF_MAPPINGS and not isinstance(value, list) else ""

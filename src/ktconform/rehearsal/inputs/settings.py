@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ktconform.kube.objects import Obj, dig
+from ktconform.rehearsal.inputs.checks import check_configuration
 from ktconform.rehearsal.inputs.documents import Place, documents
 from ktconform.rehearsal.kinds import group_of
 from ktconform.rehearsal.trees import copied, values_of
@@ -40,6 +41,7 @@ class Settings:
 
     def set_config(self, config: Obj, place: Place) -> None:
         self._check_gates(config.get("featureGates") or {}, place / "featureGates")
+        check_configuration(config, place)
         if self.config is not None and self.config != config:
             raise place.fault(
                 f"a second {TITLES[self.name]} configuration, which differs from the one at {self.config_place}; "

@@ -1,15 +1,16 @@
 """What is wrong with a job once the cluster has come to rest."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from ktconform.dialects import marks
-from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of
+from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of, quantity
 from ktconform.rehearsal.judge.looks import Look, amount, assignments_of, why_unscheduled
+from ktconform.rehearsal.judge.rules import Rules
 from ktconform.rehearsal.model import Disturbance
 from ktconform.report.words import count
 
-STALLS = "stalls"
+STALLS, TOO_LARGE, UNDERCHARGED = "stalls", "too-large", "undercharged"
 
 
 @dataclass(frozen=True)
@@ -21,26 +22,18 @@ class Fault:
     """The job works in spite of it."""
 
 
-@dataclass(frozen=True)
-class Rules:
-    """What the objects below a job do not tell."""
-
-    node_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By flavor."""
-    uncounted: tuple[str, ...] = ()
-    """Prefixes of the resources that Kueue is told not to charge as they are."""
-
-
 def faults(disturbance: Disturbance, before: Look, look: Look, queued: bool, rules: Rules) -> list[Fault]:
     """`queued` says that Kueue manages the job."""
     if look.gone:
         return [] if before.has_ended or disturbance == "finish" else [Fault("gone", "it was deleted")]
-    found = [*_standing(look, queued), *_charging(look, rules), *_placement(look, rules)]
+    found = list(_standing(look, queued))
     unmet = _EXPECTED[disturbance](before, look)
     # A standing fault says more than that the job did not get where it should.
-    if unmet and (unmet.code in ("stopped", "pause-lost") or all(fault.minor for fault in found)):
+    if unmet and (unmet.code in ("stopped", "pause-lost") or not found):
         found.insert(0, unmet)
-    return found
+    if disturbance in ("free-quota", "resume", "re-admit", "resubmit"):
+        found += _too_large(look, rules)
+    return [*found, *_charging(look, rules), *_placement(look, rules)]
 
 
 def _standing(look: Look, queued: bool) -> Iterator[Fault]:
@@ -85,7 +78,21 @@ def _charging(look: Look, rules: Rules) -> Iterator[Fault]:
         if group := [resource for resource in short if ("/" not in resource) == minor]:
             asked = ", ".join(f"{amount(short[name])} {name}" for name in group)
             charged = ", ".join(f"{amount(charge[name])} {name}" for name in group if name in charge) or "none of that"
-            yield Fault(f"undercharged {group}", f"its Pods request {asked}, and it is charged for {charged}", minor)
+            yield Fault(f"{UNDERCHARGED} {group}", f"its Pods request {asked}, and it is charged for {charged}", minor)
+
+
+def _too_large(look: Look, rules: Rules) -> list[Fault]:
+    """The copy's quota has been raised, so that a job may be admitted here that would wait for ever."""
+    for workload in look.holding:
+        queue = workload["status"]["admission"]["clusterQueue"]
+        for assignment in assignments_of([workload]):
+            for resource, charged in assignment.get("resourceUsage", {}).items():
+                if quantity(charged) > (most := rules.ceilings.get((queue, resource), quantity(charged))):
+                    text = (
+                        f"it is charged for {charged} {resource}, and its queue can never give more than {amount(most)}"
+                    )
+                    return [Fault(TOO_LARGE, text)]
+    return []
 
 
 def _placement(look: Look, rules: Rules) -> Iterator[Fault]:

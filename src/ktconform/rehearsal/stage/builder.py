@@ -218,7 +218,7 @@ class Builder:
         copy = self._copy
         for job in jobs:
             for pod in copy.look(job).running:
-                copy.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": "False"}]}}, "status")
+                copy.set_ready(pod, False)
             for workload, exported in zip(copy.look(job).holding, job.admitted, strict=False):
                 copy.queues.admit(workload, exported, keep_times=True)
         if jobs:

@@ -99,6 +99,9 @@ class Copy:
             return [self.patch(look.job, {"spec": {"suspend": paused}})]
         return []
 
+    def set_ready(self, pod: Obj, ready: bool) -> None:
+        self.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": str(ready)}]}}, "status")
+
     def remove(self, job: Job) -> None:
         uid = self.uids.pop(job.ref)
         self.lookout.forget(uid)

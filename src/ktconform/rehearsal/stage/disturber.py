@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, name_of, uid_of
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.judge.faults import Fault, Rules, faults
+from ktconform.rehearsal.judge.faults import TOO_LARGE, UNDERCHARGED, Fault, faults
 from ktconform.rehearsal.judge.findings import Sighting
 from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.judge.rules import rules
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance
 from ktconform.rehearsal.plan.jobs import Job
@@ -41,13 +42,7 @@ class Disturber:
         self._copy = copy
         self._rewrite = rewrite
         self._auditor = Auditor(copy)
-        config = copy.site.setups["kueue"].config if "kueue" in copy.site.setups else {}
-        flavors = [obj for obj in copy.world.setting if obj["kind"] == "ResourceFlavor"]
-        transformed = (str(dig(rule, "input")) for rule in dig(config, "resources.transformations", []))
-        self._rules = Rules(
-            {name_of(flavor): dig(flavor, "spec.nodeLabels", {}) for flavor in flavors},
-            (*dig(config, "resources.excludeResourcePrefixes", []), *transformed),
-        )
+        self._rules = rules(copy.world.setting, copy.site.setups["kueue"].config if "kueue" in copy.site.setups else {})
 
     def leave_alone(self, before: dict[Ref, Look], called: Disturbance = "left-alone") -> None:
         copy = self._copy
@@ -68,6 +63,8 @@ class Disturber:
                 trials.append(_Trial(job, "free-quota", look))
             elif self._is_sound(job) and job.ref.kind != "Pod":
                 trials.append(_Trial(job, "replace-pod", look))
+        for pod in (pod for job in copy.jobs if job.unready for pod in copy.look(job).running):
+            copy.set_ready(pod, True)
         copy.queues.widen()
         if any(trial.before.is_serving for trial in trials):
             # The Pod that replaces one queues anew, and must find the same room in every run.
@@ -164,8 +161,6 @@ class Disturber:
 
     def _faults(self, trial: _Trial, look: Look) -> list[Fault]:
         queued = trial.job.ref in self._copy.queued or bool(look.workloads)
-        if trial.disturbance == "resubmit" and trial.job.state in ("finished", "failed"):
-            queued = bool(look.workloads)
         return faults(trial.disturbance, trial.before, look, queued, self._rules)
 
     def _record(self, trials: list[_Trial]) -> None:
@@ -199,7 +194,7 @@ def refused(message: str) -> Fault:
 
 def _may_stay(fault: Fault) -> bool:
     """No wait would mend it."""
-    return fault.code.startswith("undercharged")
+    return fault.code.startswith((UNDERCHARGED, TOO_LARGE))
 
 
 def _can_finish(look: Look) -> bool:

@@ -45,7 +45,7 @@ class Queues:
 
     @property
     def _can_hold(self) -> bool:
-        return self._site.setups["kueue"].install.version.line >= (0, 6)
+        return bool(self._of["ClusterQueue"]) and self._site.setups["kueue"].install.version.line >= (0, 6)
 
     def hold_local(self, namespace: str, name: str) -> None:
         self.held[namespace, name] = None

@@ -16,6 +16,8 @@ from ktconform.releases.installs import Source
 from ktconform.spec.versions import TITLES
 
 _WEBHOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+_MEMORY = "900MiB"
+"""Two clusters run at once, and an API server that has served two sets of CRDs would take 1.5 GB."""
 _ANSWER_SECONDS = 60
 _RECOVERY_SECONDS = 120
 
@@ -37,7 +39,9 @@ class Site:
         self.setups = dict(setups)
         self.scale = timeout_scale
         self.logs: dict[str, Log] = {}
-        self._cluster = LocalCluster(sources, kubernetes, lambda _: None, timeout_scale=timeout_scale)
+        self._cluster = LocalCluster(
+            sources, kubernetes, lambda _: None, timeout_scale=timeout_scale, memory_limit=_MEMORY
+        )
         self._abandoned = False
 
     def start(self) -> list[Setting]:
@@ -134,20 +138,26 @@ class Site:
             return False
 
     def _await(self, names: list[str], holds: Callable[[str], bool]) -> Setting | None:
-        """Settings are to blame for an exit only if the same release starts without them, as it then has."""
-        try:
-            for name in names:
-                self._until(name, holds)
-        except Outage as outage:
-            name = next((name for name in self.setups if TITLES[name] == outage.part), "")
-            if not name or not (setup := self.setups[name]).fallback or "exited with code" not in outage.cause:
-                raise
-            error = self.logs[name].last_error() or outage.log.partition("\n")[0]
-            self._launch(setup.fallback)
-            self._until(name, holds)
-            summary = f"{outage.part} {setup.install.version} does not start with this configuration."
-            return Setting(controller=name, effect="refused", summary=summary, error=error[:4000], source=setup.source)
-        return None
+        """Settings are to blame only if a release exits twice with them and starts without them, as it then has."""
+        exited = set()
+        while True:
+            try:
+                for name in names:
+                    self._until(name, holds)
+                return None
+            except Outage as outage:
+                name = next((name for name in self.setups if TITLES[name] == outage.part), "")
+                if not name or not (setup := self.setups[name]).fallback or "exited with code" not in outage.cause:
+                    raise
+                error = self.logs[name].last_error() or outage.log.partition("\n")[0]
+            if name in exited:
+                break
+            exited.add(name)
+            self._launch(setup)
+        self._launch(setup.fallback)
+        self._until(name, self._is_ready)
+        summary = f"{TITLES[name]} {setup.install.version} does not start with this configuration."
+        return Setting(controller=name, effect="refused", summary=summary, error=error[:4000], source=setup.source)
 
     def _until(self, name: str, holds: Callable[[str], bool]) -> None:
         def ask() -> bool:

@@ -1,0 +1,42 @@
+"""What a job is held to, from the user's flavors, quotas and configuration."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from ktconform.kube.objects import Obj, dig, name_of, quantity
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the objects below a job do not tell."""
+
+    node_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By flavor."""
+    uncounted: tuple[str, ...] = ()
+    """Prefixes of the resources that Kueue is told not to charge as they are."""
+    ceilings: Mapping[tuple[str, str], Decimal] = field(default_factory=dict)
+    """By ClusterQueue and resource, the most that production could ever give one pod set."""
+
+
+def rules(setting: list[Obj], kueue_config: Obj) -> Rules:
+    flavors = {name_of(obj): dig(obj, "spec.nodeLabels", {}) for obj in setting if obj["kind"] == "ResourceFlavor"}
+    transformed = (str(dig(rule, "input")) for rule in dig(kueue_config, "resources.transformations", []))
+    uncounted = (*dig(kueue_config, "resources.excludeResourcePrefixes", []), *transformed)
+    return Rules(flavors, uncounted, _ceilings([obj for obj in setting if obj["kind"] == "ClusterQueue"]))
+
+
+def _ceilings(queues: list[Obj]) -> dict[tuple[str, str], Decimal]:
+    """A queue that may borrow without limit has none, as the input may lack the lenders."""
+    ceilings: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for queue in queues:
+        borrows = dig(queue, "spec.cohortName") or dig(queue, "spec.cohort")
+        flavors = [flavor for group in dig(queue, "spec.resourceGroups", []) for flavor in group.get("flavors", [])]
+        for quota in (quota for flavor in flavors for quota in flavor.get("resources", [])):
+            most = quantity(quota.get("nominalQuota", 0))
+            if borrows:
+                most += quantity(quota["borrowingLimit"]) if "borrowingLimit" in quota else Decimal("Infinity")
+            key = (name_of(queue), quota["name"])
+            ceilings[key] = max(ceilings[key], most)
+    return dict(ceilings)
