@@ -54,7 +54,7 @@ Feature: What is always true
     @INV-03/resized
     Scenario: A Job with a queued child has one Workload before and after a resize
       Given a queue
-      And a queued Job "train"
+      And a queued Job "train" with parallelism 1 and completions 4
       And "train" is running
       And a queued suspended Job "child" with owner "train"
       When "train" is given parallelism 2

@@ -29,7 +29,7 @@ Feature: Other changes to a queued job, its flavor and its priority
     @TOL-18/grown
     Scenario: A Job that outgrows its quota waits on a new Workload
       Given a queue with quota "cpu=1"
-      And a queued Job "train"
+      And a queued Job "train" with parallelism 1 and completions 4
       And "train" is running
       When "train" is given parallelism 2
       Then the Workload of "train" is replaced

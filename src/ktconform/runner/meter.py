@@ -9,7 +9,7 @@ import psutil
 from ktconform.clusters.base import Cluster
 from ktconform.report.model import Usage
 
-_MEMORY_EVERY = 5.0
+_MEMORY_EVERY = 10.0
 
 
 class Meter:
