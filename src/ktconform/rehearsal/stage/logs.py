@@ -22,10 +22,11 @@ _UNREADABLE = re.compile(
 )
 # A refusal may quote a whole Pod template, with its commands and arguments.
 _QUOTED_OBJECT = re.compile(
-    r"(Invalid value: )(?:[\[{&]|\w+\.\w+[{(]).{30,}?[\]})](?=: [a-zA-Z][\w .`-]{8,}(?:$|[,\];\n]))"
+    r"(Invalid value: )(?:[\[{&]|\w+\.\w+[{(]).{30,}[\]})](?=: [a-zA-Z][\w .`-]{8,}(?:$|[,\];\n]))"
 )
 _BOILERPLATE = re.compile(
     r", <nil>: Invalid value: \S+ some validation rules were not checked[^\]]*"
+    r"|\n(?:@@ |\s*core\.PodSpec\{)[\s\S]*"
     r'|\w+ in version "\w+" cannot be handled as an? \w+: '
 )
 _LONGEST = 600
