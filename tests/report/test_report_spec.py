@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 import report_samples as samples
 
+from ktconform.proof import witnesses
 from ktconform.report.site import threads
 from ktconform.runner import vocabulary
 from ktconform.spec import reader
@@ -23,6 +24,7 @@ class Links(HTMLParser):
 
 @pytest.fixture
 def small_spec(monkeypatch):
+    monkeypatch.setattr(witnesses, "describe", lambda: {"TOL-02": "It fails on Kueue v0.5.3."})
     monkeypatch.setattr(reader, "load_spec", samples.spec)
 
 
@@ -47,6 +49,7 @@ class TestInTheTerminal:
             "https://github.com/kubernetes-sigs/kueue/issues/1304",
             "KNOWN VIOLATION Stale tolerations are kept (B23) in Kueue before v0.6.0",
             "fixed in Kueue v0.6.0",
+            "witness It fails on Kueue v0.5.3.",
             "TOL-02/unrelated A unrelated toleration leaves the job pending Given a queue with: | cpu | taint |",
         ]:
             assert fact in ran.words

@@ -71,10 +71,12 @@ def _show(spec: "Spec", arguments: argparse.Namespace) -> None:
 
 def _reference(spec: "Spec") -> "Reference":
     from ktconform.report.site.reference import Reference
-    from ktconform.runner import vocabulary
+    from ktconform.runner.vocabulary import load
 
-    return Reference(spec, *vocabulary.load())
+    return Reference(spec, *load())
 
 
 def _witnesses() -> Mapping[str, str]:
-    return {}
+    from ktconform.proof.witnesses import describe
+
+    return describe()

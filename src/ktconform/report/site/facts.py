@@ -13,6 +13,8 @@ STATUSES: dict[Status, tuple[str, str]] = {
 }
 """The tone and meaning of each."""
 
+NO_WITNESS = "none: no release or planted fault is recorded on which it fails"
+
 _NEEDS = {
     "nodes": "nodes of its own",
     "containers": "real containers",

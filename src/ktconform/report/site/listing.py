@@ -29,7 +29,7 @@ def in_full(spec: Spec, scenarios: Sequence[Scenario], witnesses: Mapping[str, s
     screen = Screen()
     for name, members in groupby(scenarios, lambda scenario: scenario.requirement):
         rule = spec.requirements[name]
-        _requirement(screen, spec, rule, witnesses.get(name, ""))
+        _requirement(screen, spec, rule, witnesses.get(name, facts.NO_WITNESS))
         for scenario in members:
             screen.heading(scenario.id, scenario.title)
             if conditions := facts.conditions(rule, scenario):
