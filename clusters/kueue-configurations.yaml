@@ -21,14 +21,19 @@
   - to treat Wrappers as jobs
   - to manage jobs that name no queue
   - without its JobSet integration
-  - to evict jobs whose Pods stay unready, and retry them once
   frameworks_on: *serving
   frameworks_off: [jobset.x-k8s.io/jobset]
   changes:
     <<: *common
     manageJobsWithoutQueueName: true
+
+# On its own, so that the short timeout can evict nobody else's job on a slow machine.
+- name: impatient
+  settings:
+  - to evict jobs whose Pods stay unready, and retry them once
+  changes:
     waitForPodsReady:
-      timeout: 8s
+      timeout: 1s
       blockAdmission: false
       requeuingStrategy: {backoffLimitCount: 1, backoffBaseSeconds: 1}
 

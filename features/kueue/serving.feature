@@ -111,7 +111,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Known violation: Kueue looks no higher than the ReplicaSet, and gates the Pods (B30)
       In: Kueue before v0.10.0
       Scenarios: through-replicaset, manage-all
-      Step: "child" has had 1 running Pod
+      Step: "child" has 1 running Pod
       Seen: 0 running Pods
       Step: "child" gets no gated Pod
       Seen: 1 gated Pod
@@ -134,7 +134,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
 
       Given "parent" is running
       When a Deployment "child" is created with owner "parent", no requests and Pod label "kueue.x-k8s.io/queue-name=main"
-      Then "child" has had 1 running Pod
+      Then "child" has 1 running Pod
       And "child" gets no gated Pod
       And "child" gets no Workload
 
@@ -143,9 +143,9 @@ Feature: Deployments, StatefulSets and Pods under a parent
       Releases: Kueue from v0.9.0
 
       Given Kueue is configured to manage jobs that name no queue
-      And each Pod of "parent" turns ready
+      And "parent" is running
       When a Deployment "child" is created with owner "parent" and no requests
-      Then "child" has had 1 running Pod
+      Then "child" has 1 running Pod
       And "child" gets no gated Pod
       And "child" gets no Workload
 

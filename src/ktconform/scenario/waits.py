@@ -1,9 +1,11 @@
 """The ways in which a step holds a claim against a history. Each ends on a watch event or a named bound."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
-from ktconform.kube.history import Change
+from ktconform.kube.history import History
 from ktconform.scenario.findings import Broken, Look
 from ktconform.scenario.scene import Scene
 from ktconform.scenario.stage import Stage
@@ -39,13 +41,6 @@ class Observer:
             if change.revision <= revision:
                 scene.apply(change)
         return scene
-
-    def replay(self) -> Iterator[tuple[Change, Scene]]:
-        """The scene after each change, in the cluster's order."""
-        scene = Scene()
-        for change in self._history.changes():
-            scene.apply(change)
-            yield change, scene
 
     def _last_change(self) -> float:
         """When the scenario's objects last changed. Events are only talk."""
@@ -94,47 +89,57 @@ class Observer:
     def eventually(self, expected: str, claim: Claim) -> None:
         self._await(expected, lambda: claim(self.scene()))
 
-    def once(self, expected: str, claim: Claim) -> None:
+    def once(self, expected: str, claim: Claim, since: int = 0) -> "_Search":
         """It holds now, has held at some moment, or comes to."""
-        self._await(expected, lambda: self._first(claim) or claim(self.scene()))
-
-    def _first(self, claim: Claim) -> Look | None:
-        return next(filter(None, (claim(scene) for _, scene in self.replay())), None)
+        search = _Search(self._history, claim, since)
+        self._await(expected, lambda: search() or Look(False, (now := claim(self.scene())).seen, now.object))
+        return search
 
     def steadily(self, expected: str, claim: Claim) -> None:
         """It holds, and goes on holding at every change until the controllers are at rest."""
         self.eventually(expected, claim)
         since = max((change.revision for change in self._history.arrivals(0, self._applied)), default=0)
+        self.never(expected, lambda scene: replace(look := claim(scene), holds=not look), since)
 
-        def lapse() -> Look:
-            looks = (claim(scene) for change, scene in self.replay() if change.revision > since)
-            failed = next((look for look in looks if not look), None)
-            return Look(False, "") if failed is None else Look(True, failed.seen, failed.object)
-
-        self._forbid(expected, lapse)
-
-    def never(self, expected: str, claim: Claim) -> None:
+    def never(self, expected: str, claim: Claim, since: int = 0) -> None:
         """It has held at no moment, and does not before the controllers are at rest."""
-        self._forbid(expected, lambda: self._first(claim) or Look(False, ""))
-
-    def _forbid(self, expected: str, lapse: Callable[[], Look]) -> None:
-        began = self._history.now()
-        if lapse() or self.rest(lapse):
+        began, search = self._history.now(), _Search(self._history, claim, since)
+        if search() or self.rest(search):
             # Watches of different kinds arrive out of step, so only a complete history can convict.
             self._history.catch_up(self._timeouts.request)
-            if look := lapse() or self.rest(lapse):
+            if look := search() or self.rest(search):
                 raise Broken(expected, look, self._history.now() - began)
 
     def in_order(self, claims: list[tuple[str, Claim]], since: int) -> None:
         """After revision `since`, each comes to hold no earlier than the one before it."""
-
-        def first_revision(claim: Claim) -> int:
-            return next((each.revision for each, scene in self.replay() if each.revision > since and claim(scene)), 0)
-
-        for text, claim in claims:
-            self._await(text, lambda claim=claim: Look(True, "") if first_revision(claim) else claim(self.scene()))  # type: ignore[misc]
+        searches = [(text, self.once(text, claim, since)) for text, claim in claims]
         self._history.catch_up(self._timeouts.request)
-        moments = [(first_revision(claim), text) for text, claim in claims]
-        for (earlier, first), (later, second) in pairwise(moments):
-            if later < earlier:
+        for (first, earlier), (second, later) in pairwise(searches):
+            if not (earlier() and later()) or later.revision < earlier.revision:
                 raise Broken(f"{first}, and then {second}", Look(False, f"{second} came first"))
+
+
+class _Search:
+    """The first moment after a revision at which a claim held, in the cluster's order."""
+
+    def __init__(self, history: History, claim: Claim, since: int) -> None:
+        self._history = history
+        self._claim = claim
+        self._since = since
+        self._arrived = 0
+        self._look = Look(False, "")
+        self.revision = math.inf
+
+    def __call__(self) -> Look:
+        """Only the moments from the earliest new change onwards are looked at again."""
+        new = self._history.arrivals(self._arrived)
+        self._arrived += len(new)
+        start = min((change.revision for change in new), default=math.inf)
+        if start < self.revision:
+            self._look, self.revision, scene = Look(False, ""), math.inf, Scene()
+            for change in self._history.changes():
+                scene.apply(change)
+                if change.revision >= start and change.revision > self._since and (look := self._claim(scene)):
+                    self._look, self.revision = look, change.revision
+                    break
+        return self._look

@@ -96,7 +96,7 @@ class World:
         return subject.find(made, self.observer.scene())
 
     def hold(
-        self, subject: Subject, wait: Callable[[str, Claim], None], claim: Claim, *, negated: bool = False
+        self, subject: Subject, wait: Callable[[str, Claim], object], claim: Claim, *, negated: bool = False
     ) -> None:
         """Waits on a claim in the given way, unless the subject is an answer that no wait can change."""
         if not subject.is_fixed(self.made(subject.name, subject.group)):
