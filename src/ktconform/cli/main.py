@@ -51,6 +51,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(str(error))
     except Exception:
         # Python's own exit code for this would read as a violation.
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        sys.excepthook(*sys.exc_info())
         complain("this is a defect in ktconform, and no verdict")
     return COULD_NOT_TEST

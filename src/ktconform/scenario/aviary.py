@@ -64,7 +64,7 @@ class Aviary:
             if not self._await(lambda obj: uid_of(obj) == uid and dig(obj, CONDITIONS), seconds):  # noqa: B023
                 cause = f"it took no notice of {describe(echo.target)} within {seconds:.0f} s"
                 raise Outage(echo.part, cause)
-        by_spec = [echo for job in self._queued if (echo := self._through_workload(job, settings))]
+        by_spec = list(filter(None, (self._through_workload(job, settings) for job in self._queued)))
         prove_alive(self._stage.api, self._by_status, seconds)
         return (*by_spec, *self._by_status)
 

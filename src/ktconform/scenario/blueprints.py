@@ -38,7 +38,7 @@ def _place(node: object, pod_spec: Obj) -> None:
 
 def sibling_job(main: Obj, name: str) -> Obj:
     """Another replicated job like the main one, which is not the trainer."""
-    job = copy.deepcopy(main) | {"name": name}
+    job: Obj = copy.deepcopy(main) | {"name": name}
     if name != MAIN:
         job["template"].get("metadata", {}).get("labels", {}).pop(marks.TRAINER_STEP, None)
     return job

@@ -77,7 +77,7 @@ def stays_out(ledger: Ledger) -> str | None:
 
 
 def within_quota(ledger: Ledger) -> str | None:
-    queue = dig(ledger.obj, "status.admission.clusterQueue") if _gains_reservation(ledger) else None
+    queue = dig(ledger.obj, "status.admission.clusterQueue") if _gains_reservation(ledger) else ""
     if ("ClusterQueue", queue) not in ledger.settings:
         return None
     queues = {
