@@ -178,10 +178,10 @@ Feature: Which jobs Kueue manages
       Seen: was suspended
       Report: none known
     Known violation: The Pods of a Deployment are gated, and nothing ungates them (O11)
-      In: Kueue from v0.15.1
+      In: Kueue
       Scenarios: deployment
-      Step: "web" gets no gated Pod
-      Seen: 1 gated Pod
+      Step: "web" has 1 running Pod
+      Seen: 0 running Pods
       Invariant: INV-12
       Seen: an unmanaged Pod was gated
       Report: none known
@@ -205,4 +205,4 @@ Feature: Which jobs Kueue manages
     Scenario: The Pods of a queued Deployment run
       When a queued Deployment "web" is created
       Then "web" has 1 Pod
-      And "web" gets no gated Pod
+      And "web" has 1 running Pod

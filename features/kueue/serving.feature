@@ -345,8 +345,15 @@ Feature: Deployments, StatefulSets and Pods under a parent
 
   @PAR-31
   Rule: A StatefulSet whose queue is corrected is admitted through the new one
+    Upstream gained a test for this in v0.16.4. Which change fixed it is not known.
+
     Source: kueue#9830
     Releases: Kueue from v0.11.0
+    Known violation: The Pod and its Workload stay in the missing queue
+      In: Kueue before v0.16.4
+      Step: "db" is running
+      Seen: LocalQueue missing doesn't exist
+      Report: kueue#9830
 
     @PAR-31/corrected
     Scenario: One that was scaled up from zero on a missing queue runs once it names a real one
@@ -360,10 +367,12 @@ Feature: Deployments, StatefulSets and Pods under a parent
 
   @PAR-32
   Rule: A change of queue on an admitted StatefulSet is refused, or takes effect
+    While the queue was named in the template, a change of it replaced the Pods, and the Workload with them.
+
     Source: kueue#14266
     Releases: Kueue from v0.11.0
     Known violation: With no Pod ready the change is accepted, and never reaches the Workload
-      In: Kueue
+      In: Kueue from v0.15.6, v0.16.2
       Step: the request is refused, or else
       Seen: accepted, with queue "main"
       Report: kueue#14266

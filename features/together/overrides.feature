@@ -350,6 +350,12 @@ Feature: Kueue's override beside everyone else's
       Step: "train" is running
       Seen: suspended with 0 running Pods; its JobSet is suspended; its Workload is admitted
       Report: trainer#3888
+    Known violation: The job starts, and the value is dropped from the user's override (O14)
+      In: Kueue with Trainer before v2.2.0
+      Scenarios: writable-mount
+      Invariant: INV-10
+      Seen: another owner's override was changed
+      Report: trainer#3888
     Known violation: Resumed by hand, it cannot be suspended again, and makes Pods without quota (O14)
       In: Kueue with Trainer from v2.2.0
       Scenarios: resumed-by-hand
