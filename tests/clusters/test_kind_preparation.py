@@ -124,3 +124,11 @@ def test_clean_deletes_a_cluster_that_was_due_and_no_other(engine, monkeypatch, 
     claim.release()
     cleaned()
     assert [each.name for each in engine.iterdir()] == ["ktconform-somebody-elses"]
+
+
+def test_a_reused_node_gets_an_image_again_if_its_tag_has_moved():
+    held = {"docker.io/library/kueue:dev": "sha256:manifest-2", "sha256:id-2": "sha256:manifest-2"}
+    held |= {"sha256:id-1": "sha256:manifest-1"}
+    assert Cargo("kueue:dev", "sha256:id-2", "kueue:dev").is_among(held)
+    assert not Cargo("kueue:dev", "sha256:id-1", "kueue:dev").is_among(held)
+    assert not Cargo("kueue:new", "sha256:id-2", "kueue:new").is_among(held)

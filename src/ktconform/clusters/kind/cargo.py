@@ -1,6 +1,7 @@
 """The images that a kind cluster's nodes need. All are loaded, so a node needs no registry and no credentials."""
 
 import platform
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,12 @@ class Cargo:
     binary: Path | None = None
     command: str = ""
     """Where its Pod expects the program."""
+
+    def is_among(self, held: Mapping[str, str]) -> bool:
+        """`held` is one of `Engine.node_images`. Our own names cannot move; an engine's tag is checked by its id."""
+        names = (self.name, f"docker.io/{self.name}", f"docker.io/library/{self.name}")
+        found = next(filter(None, map(held.get, names)), None)
+        return bool(found and (self.archive or self.binary or found in (self.digest, held.get(self.digest))))
 
     def load(self, engine: Engine, cluster: str) -> None:
         with Processes() as processes:

@@ -109,9 +109,11 @@ class KindCluster(Cluster):
             log.touch()
             self._controllers[each] = KindController(each, self._manifests[each], image, log, self._scale)
             self._undo.callback(self._controllers[each].close)
+        nodes = self._engine.node_images(name) if self._reused else []
         for image in filter(None, (*self._images.values(), self._shell)):
-            self._say(f"Loading {image.reference}")
-            image.load(self._engine, name)
+            if not (nodes and all(map(image.is_among, nodes))):
+                self._say(f"Loading {image.reference}")
+                image.load(self._engine, name)
         self.container_image = self._shell.name if self._shell else self._kube_proxy_image()
         self._install(configuration)
         self._start_kwok()

@@ -85,6 +85,16 @@ class Engine:
     def clusters(self) -> list[str]:
         return self.kind(["get", "clusters"], self._timeout).split()
 
+    def node_images(self, cluster: str) -> list[dict[str, str]]:
+        """For each node, the digest that each name of an image stands for."""
+        nodes = self.kind(["get", "nodes", "--name", cluster], self._timeout).split()
+        listings = []
+        for node in nodes:
+            if not node.endswith("-external-load-balancer"):
+                rows = self._ask("exec", node, "ctr", "--namespace=k8s.io", "images", "list").splitlines()
+                listings.append({row[0]: row[2] for row in map(str.split, rows) if len(row) > 2})
+        return listings
+
     def access(self, name: str, folder: Path) -> Access:
         """By a kubeconfig that is written into the folder, which must be private."""
         (folder / "kubeconfig").write_text(self.kind(["get", "kubeconfig", "--name", name], self._timeout))
