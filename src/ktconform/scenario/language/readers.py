@@ -58,7 +58,7 @@ def _show(trait: Trait, found: list[str]) -> str:
     """Of a partial trait, only the items that have the same key as one that was asked for."""
     keys = [item.partition("=")[0].partition(":")[0] for item in trait.items]
     if keys and trait.definition.get("partial") and trait.name != "owner":
-        found = [item for item in found if any(item.startswith(key) for key in keys)]
+        found = [item for item in found if any(matches(f"{key}*", item) for key in keys)]
         if not found:
             return f'no {trait.name} "{", ".join(keys)}"'
     if trait.is_field:
