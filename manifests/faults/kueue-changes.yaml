@@ -101,7 +101,7 @@
   fault: Kueue cannot finish a Workload whose Job failed to start.
   plant: [{write: Kueue updates Workload/status, if: $is(Finished), refuse: true}]
   step: the Workload of "train" has condition "Finished
-  seen: Admitted=True
+  seen: no condition "Finished"
 
 - scenario: TOL-22/move
   fault: Kueue does not validate Jobs.

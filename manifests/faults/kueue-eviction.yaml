@@ -25,13 +25,13 @@
     fault: Kueue cannot mark a Workload as evicted.
     plant: [{write: Kueue updates Workload/status, if: $is(Evicted), refuse: true}]
     step: the Workload of "train" has condition "Evicted=True
-    seen: Admitted=True
+    seen: no condition "Evicted"
 
 - scenario: EVI-06/default
   fault: By default a queue preempts Workloads of lower priority.
   plant: [{write: anyone creates ClusterQueue, set: {spec.preemption.withinClusterQueue: LowerPriority}}]
   step: '"newcomer" stays waiting'
-  seen: [its Workload is admitted, its Workload is pending]
+  seen: its Workload is admitted
 
 - scenario: EVI-07/reclaimed
   <<: *no-eviction
@@ -67,7 +67,7 @@
 - scenario: EVI-13/limit
   <<: *no-deactivation
   step: the Workload of "train" has condition "Evicted=True
-  seen: Admitted=True
+  seen: no condition "Evicted"
 
 - scenario: EVI-14/timeout
   <<: *no-eviction

@@ -126,11 +126,11 @@
   step: '"train" as created has queue'
   seen: no queue
 
-- scenario: PAR-29/jobset
-  fault: A queued JobSet is suspended though its integration is off.
-  plant: [{write: anyone creates JobSet, set: {spec.suspend: true}}]
-  step: '"train" as created is unsuspended'
-  seen: suspended
+- scenario: PAR-29/job
+  fault: A queued Job is suspended though its integration is off.
+  plant: [{write: anyone creates Job, set: {spec.suspend: true}}]
+  step: '"train" is running'
+  seen: suspended with 0
 
 - scenario: PAR-31/corrected
   fault: Kueue's update of a Workload leaves it in its first queue.

@@ -163,7 +163,7 @@
   fault: Kueue cannot finish a Workload.
   plant: [{write: Kueue updates Workload/status, if: $is(Finished), refuse: true}]
   step: the Workload of "train" has condition "Finished
-  seen: Admitted=True
+  seen: no condition "Finished"
 
 - scenario: ADM-31/deleted
   fault: Kueue cannot remove its finalizer from a Workload.

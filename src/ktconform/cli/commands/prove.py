@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
     )
     add("--list", action="store_true", help="say what the witnesses are, and run nothing")
     add("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="for proof.json; default: %(default)s")
-    add("--workers", type=worker_count, default=32, metavar="N", help="scenarios at once (default: %(default)s)")
+    add("--workers", type=worker_count, default=24, metavar="N", help="scenarios at once (default: %(default)s)")
     add(
         "--timeout-scale",
         type=cluster_options.scale_factor,
