@@ -11,7 +11,7 @@ tools:
   go: go-nocgo=1.26.3
   kustomize: kustomize=5.8.1
   kind: kubernetes-kind=0.31.0
-  crane: crane
+  crane: crane=0.21.6
 
 kubernetes: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 kubernetes_patch: {"1.34": "1.34.3"}

@@ -44,7 +44,7 @@ def _age_at_birth(process: psutil.Process) -> float:
 
 
 class Tenancy:
-    """The run's first object is a Namespace that names its process and shows a pulse. It is also its last."""
+    """The run's first object is a Namespace that names its process and shows a pulse."""
 
     def __init__(
         self, access: Access, run: str, say: Say, timeout_scale: float = 1.0, labels: dict[str, str] | None = None

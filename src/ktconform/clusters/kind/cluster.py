@@ -2,26 +2,25 @@
 
 import contextlib
 import dataclasses
-import json
 import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 import filelock
 
 from ktconform.clusters import shipped
-from ktconform.clusters.base import RUN_LABEL, Cluster
+from ktconform.clusters.base import Cluster
 from ktconform.clusters.kind import cargo, installation
 from ktconform.clusters.kind.claims import Claim
 from ktconform.clusters.kind.controller import REAL_NODE, KindController
 from ktconform.clusters.kind.engine import Engine
 from ktconform.clusters.kind.shape import Shape
+from ktconform.clusters.kind.simulator import Simulator
 from ktconform.clusters.tenancy import Tenancy
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
-from ktconform.kube.objects import Obj, dig, name_of
+from ktconform.kube.objects import Obj, dig
 from ktconform.releases import images, installs, manifests
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, catalogue, program
@@ -29,9 +28,6 @@ from ktconform.releases.installs import Source
 from ktconform.releases.processes import Processes, tail
 from ktconform.report.model import Component
 from ktconform.spec.versions import CONTROLLERS, TITLES, Version
-
-_KWOK = "KWOK"
-_KWOK_STAGES = ("node-initialize", "node-heartbeat-with-lease", "pod-ready", "pod-delete")
 
 
 class KindCluster(Cluster):
@@ -61,7 +57,8 @@ class KindCluster(Cluster):
         self._images: dict[str, cargo.Cargo] = {}
         self._controllers: dict[str, KindController] = {}
         self._observed_kubernetes: str | None = None
-        self._kwok_process: subprocess.Popen[bytes] | None = None
+        self._simulator: Simulator | None = None
+        self._reused = False
         self._logs: dict[str, Path] = {}
         self._undo = contextlib.ExitStack()
         self.disposable = not shape.keep
@@ -116,7 +113,8 @@ class KindCluster(Cluster):
                 image.load(self._engine, name)
         self.container_image = self._shell.name if self._shell else self._kube_proxy_image()
         self._install(configuration)
-        self._start_kwok()
+        self._simulator = Simulator(self._kwok, self.access, self._processes)
+        self._logs[Simulator.part] = self._simulator.log
         if not self.disposable:
             self._undo.enter_context(Tenancy(self.access, run, self._say, self._scale))
 
@@ -199,29 +197,12 @@ class KindCluster(Cluster):
             cause = f"its Pod is ready, but its webhook does not answer: {outage.cause}"
             raise controller.failure() or Outage(controller.part, cause, tail(controller.log)) from outage
 
-    def _start_kwok(self) -> None:
-        """It acts only for the Nodes of a run, and keeps their leases so that Kubernetes takes them as alive."""
-        scratch = self._processes.scratch
-        stages = [json.dumps(stage) for stage in self._kwok.manifests if name_of(stage) in _KWOK_STAGES]
-        (scratch / "kwok.yaml").write_text("\n---\n".join(stages))
-        self._logs[_KWOK] = scratch / "kwok.log"
-        command = [
-            str(self._kwok.binary),
-            f"--kubeconfig={self.access.kubeconfig}",
-            f"--config={scratch / 'kwok.yaml'}",
-            "--manage-all-nodes=false",
-            f"--manage-nodes-with-label-selector={RUN_LABEL}",
-            "--node-lease-duration-seconds=40",
-            "--cidr=10.0.0.0/16",
-        ]
-        self._kwok_process = self._processes.spawn(_KWOK, command, self._logs[_KWOK], {"HOME": str(scratch)})
-
     def components(self) -> list[Component]:
         kubernetes = Component(
             name="kubernetes",
             claimed=str(self.releases["kubernetes"]),
             observed=self._observed_kubernetes,
-            origin="kind" if getattr(self, "_reused", False) else f"kind {self._shape.node_image}".strip(),
+            origin="kind" if self._reused else f"kind {self._shape.node_image}".strip(),
         )
         return [*map(self._component, CONTROLLERS), kubernetes]
 
@@ -245,13 +226,12 @@ class KindCluster(Cluster):
         )
 
     def failure(self) -> Outage | None:
-        if (kwok := self._kwok_process) and (code := kwok.poll()) is not None:
-            return Outage(_KWOK, f"the process ended with code {code}", tail(self._logs[_KWOK]))
-        return next(filter(None, (each.failure() for each in list(self._controllers.values()))), None)
+        parts: list[Simulator | KindController | None] = [self._simulator, *self._controllers.values()]
+        return next(filter(None, (each.failure() for each in parts if each)), None)
 
     def logs(self) -> dict[str, Path]:
         return dict(self._logs)
 
     def stop(self) -> None:
-        self._kwok_process, self._controllers, self._logs = None, {}, {}
+        self._simulator, self._controllers, self._logs = None, {}, {}
         self._undo.close()
