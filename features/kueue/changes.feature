@@ -122,6 +122,23 @@ Feature: Other changes to a queued job, its flavor and its priority
       When "train" is given queue "main"
       Then the request is refused because of "queue-name*immutable"
 
+    Scenario Outline: A running <kind> cannot move
+      Given a queue
+      And a queued <kind> "train"
+      And "train" is running
+      When "train" is given queue "other"
+      Then the request is refused because of "queue-name*immutable"
+
+      Examples:
+        | id     | kind   |
+        | jobset | JobSet |
+
+      Examples:
+        Releases: Kueue from v0.14.5
+
+        | id       | kind     |
+        | trainjob | TrainJob |
+
   @TOL-23
   Rule: A waiting job can be given a priority class, and cannot lose it
     Source: kueue#8480

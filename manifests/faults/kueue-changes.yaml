@@ -108,3 +108,15 @@
   plant: [bypass: Kueue vjob.kb.io]
   step: the request is refused
   seen: accepted
+
+- scenario: TOL-22/jobset
+  fault: Kueue does not validate JobSets.
+  plant: [bypass: Kueue vjobset.kb.io]
+  step: the request is refused
+  seen: accepted
+
+- scenario: TOL-22/trainjob
+  fault: Kueue does not validate TrainJobs.
+  plant: [bypass: Kueue vtrainjob.kb.io]
+  step: the request is refused
+  seen: accepted
