@@ -15,6 +15,9 @@ from ktconform.spec.model import KnownViolation, Requirement, Scenario, Spec, St
 from ktconform.spec.reader import load_spec
 from ktconform.spec.versions import TITLES, Releases, Version
 
+_APPENDED = "; last warning: "
+"""What follows was not seen by the step, and is added as evidence."""
+
 
 @cache
 def release_sets() -> dict[str, Releases]:
@@ -67,11 +70,12 @@ class Witness:
         return f"{self.step.text!r} only sets the scene, so breaking it proves nothing" if section == "Given" else ""
 
     def is_shown_by(self, finding: Finding) -> bool:
+        seen = finding.seen.partition(_APPENDED)[0]
         if self.known:
-            return any(each.matches(finding.step, finding.invariant, finding.seen) for each in self.known.symptoms)
+            return any(each.matches(finding.step, finding.invariant, seen) for each in self.known.symptoms)
         assert self.fault
         is_there = finding.line == self.step.line if self.step else finding.invariant == self.fault.invariant
-        return is_there and any(each in finding.seen for each in self.fault.seen)
+        return is_there and any(each in seen for each in self.fault.seen)
 
     def __str__(self) -> str:
         where = f"{self.scenario.id} fails on {title_of(self.releases)}"
