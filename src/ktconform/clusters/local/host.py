@@ -12,8 +12,16 @@ from ktconform.errors import Outage
 from ktconform.releases.processes import Command, Processes, tail
 
 _START_SECONDS = 60
-# A cluster lives for minutes, so trade memory for fewer garbage collections. Nothing may find another cluster.
-_ENVIRONMENT = {"GOGC": "300", "KUBECONFIG": "", "KUBERNETES_SERVICE_HOST": "", "NO_PROXY": "*", "no_proxy": "*"}
+# A cluster lives for minutes, so trade some memory for fewer garbage collections.
+# Nothing may find another cluster.
+_ENVIRONMENT = {
+    "GOGC": "300",
+    "GOMEMLIMIT": "1500MiB",
+    "KUBECONFIG": "",
+    "KUBERNETES_SERVICE_HOST": "",
+    "NO_PROXY": "*",
+    "no_proxy": "*",
+}
 
 
 class Host:
