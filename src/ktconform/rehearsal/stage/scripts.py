@@ -59,6 +59,8 @@ class Run:
             "remedy": self._remedy,
         }
         try:
+            if findings.phase is None and not (self._shared.world.jobs or self._shared.world.judged):
+                return findings
             self._build()
             scripts.get(findings.phase or "", self._control)()
             self.site.check()
