@@ -4,7 +4,7 @@
   fault: Kueue's writes to a TrainJob's overrides are lost, as with a Trainer that calls the list something else.
   plant: [{write: Kueue updates TrainJob, keep: spec.runtimePatches}]
   step: Kueue's override of "train" has had selector
-  seen: no selector
+  seen: no main template
 
 - scenario: ADM-01/suspended
   fault: A queued TrainJob is stored unsuspended.
@@ -37,8 +37,8 @@
   seen: flavors "open"
 
 - scenario: ADM-08/too-big
-  fault: The JobSet of a waiting TrainJob is not suspended.
-  plant: [{write: Trainer writes JobSet, set: {spec.suspend: false}}]
+  fault: The JobSet of a waiting TrainJob is never suspended.
+  plant: [{write: anyone writes JobSet, set: {spec.suspend: false}}]
   step: '"train" is waiting'
   seen: 1 running Pod
 
@@ -77,7 +77,7 @@
   fault: Kueue's first write resumes the TrainJob, and holds no placement.
   plant: [{write: Kueue updates TrainJob, if: $old(spec.suspend), set: {spec.suspend: false}, keep: spec.runtimePatches}]
   step: these come about in order
-  seen: [no selector, came first]
+  seen: no main template
 
 - scenario: ADM-14/placement
   fault: Kueue's write alters a user's override.

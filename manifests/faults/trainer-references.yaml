@@ -43,8 +43,8 @@
   seen: runtime kind "TrainingRuntime"
 
 - scenario: REF-03/name
-  fault: The CRD lets the reference change.
-  plant: [{crd: TrainJob spec.runtimeRef, drop rule: immutable}]
+  fault: The CRD lets the reference change, and Trainer does not validate TrainJobs.
+  plant: [{crd: TrainJob spec.runtimeRef, drop rule: immutable}, bypass: Trainer validator.trainjob.*]
   <<: *accepted
 
 - scenario: REF-04/cluster
@@ -84,10 +84,9 @@
   seen: example.com/train:2
 
 - scenario: REF-11/no-container
-  <<: &any-runtime
-    <<: *accepted
-    fault: Trainer does not validate cluster runtimes.
-    plant: [bypass: Trainer validator.clustertrainingruntime.*]
+  fault: Trainer does not validate cluster runtimes.
+  plant: [bypass: Trainer validator.clustertrainingruntime.*]
+  <<: *accepted
 
 - scenario: REF-12/cluster
   fault: Trainer does not validate TrainJobs.
@@ -96,4 +95,6 @@
   seen: accepted
 
 - scenario: REF-13/limit
-  <<: *any-runtime
+  fault: The CRD allows longer names.
+  plant: [{crd: ClusterTrainingRuntime spec.template, drop rule: no more than 20 characters}]
+  <<: *accepted

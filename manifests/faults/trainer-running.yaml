@@ -1,8 +1,9 @@
 - scenario: LIF-01/owned
-  fault: The JobSet is given a finalizer that nothing removes.
-  plant: [{write: Trainer creates JobSet, set: {metadata.finalizers: [ktconform.example/hold]}}]
+  <<: &held
+    fault: Trainer gives the JobSet a finalizer, and never removes it.
+    plant: [{write: Trainer creates JobSet, set: {metadata.finalizers: [ktconform.example/hold]}}]
+    seen: being deleted
   step: the JobSet of "train" is gone
-  seen: being deleted
 
 - scenario: LIF-02/digit
   fault: The CRD allows any name, and Trainer does not validate TrainJobs.
@@ -29,10 +30,8 @@
   seen: suspended=1
 
 - scenario: LIF-06/remade
-  fault: The JobSet does not name the TrainJob as its controller, so Trainer is not told of its deletion.
-  plant: [{write: Trainer writes JobSet, set: {"metadata.ownerReferences[0].controller": false}}]
+  <<: *held
   step: the JobSet of "train" is replaced
-  seen: it is gone
 
 - scenario: LIF-09/event
   fault: Trainer cannot record an event.
