@@ -8,39 +8,34 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: ktconform}
 rules:
-- apiGroups: [""]
-  resources: [namespaces, pods]
-  verbs: [create, get, list, watch, patch, delete]
-- apiGroups: [batch]
-  resources: [jobs, cronjobs]
-  verbs: [create, get, list, watch, patch, delete]
-- apiGroups: [apps]
-  resources: [deployments, replicasets, statefulsets]
-  verbs: [create, get, list, watch, patch, delete]
+- {apiGroups: [""], resources: [namespaces, pods], verbs: [create, get, list, watch, patch, delete]}
+- {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, patch]}
+- {apiGroups: [""], resources: [events], verbs: [list, watch]}
+- {apiGroups: [batch], resources: [jobs], verbs: [create, get, list, watch, patch, delete]}
+- {apiGroups: [batch], resources: [cronjobs], verbs: [create, list, watch, delete]}
+- {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [create, get, list, watch, patch, delete]}
+- {apiGroups: [apps], resources: [replicasets], verbs: [list, watch]}
 - apiGroups: [kueue.x-k8s.io]
-  resources: [resourceflavors, clusterqueues, workloadpriorityclasses, admissionchecks, localqueues, workloads]
+  resources: [resourceflavors, clusterqueues, workloadpriorityclasses, admissionchecks, localqueues]
   verbs: [create, get, list, watch, patch, delete]
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [get, list, watch, patch, delete]}
 - apiGroups: [trainer.kubeflow.org]
   resources: [clustertrainingruntimes, trainingruntimes, trainjobs]
   verbs: [create, get, list, watch, patch, delete]
-- apiGroups: [jobset.x-k8s.io]
-  resources: [jobsets]
-  verbs: [create, get, list, watch, patch, delete]
-- apiGroups: [ktconform.example]
-  resources: [wrappers]
-  verbs: [create, get, list, watch, patch, delete]
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [create, get, list, watch, patch, delete]}
+# Only where the suite's own job kind has been installed, from wrapper-kind.yaml.
+- {apiGroups: [ktconform.example], resources: [wrappers], verbs: [create, list, watch, delete]}
 # Scenarios play the kubelet and admission checks, and a controller shows that it is alive by restoring a status.
 - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
 - {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}
-- {apiGroups: [apps], resources: [deployments/scale, statefulsets/scale], verbs: [patch]}
+- {apiGroups: [apps], resources: [statefulsets/scale], verbs: [patch]}
 - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks/status, localqueues/status, workloads/status], verbs: [patch]}
 - {apiGroups: [trainer.kubeflow.org], resources: [trainjobs/status], verbs: [patch]}
 - {apiGroups: [jobset.x-k8s.io], resources: [jobsets/status], verbs: [patch]}
 # Scenarios with two users give them a Role in the scenario's own namespace.
 - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create, delete]}
 - {apiGroups: [""], resources: [users], resourceNames: [ktconform.example/alice, ktconform.example/bob], verbs: [impersonate]}
-- {apiGroups: [""], resources: [events], verbs: [list, watch]}
-- {apiGroups: [""], resources: [configmaps], verbs: [get, list]}
+# The dialect that the controllers speak is read from these.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   resourceNames: [workloads.kueue.x-k8s.io, trainjobs.trainer.kubeflow.org, jobsets.jobset.x-k8s.io]

@@ -14,7 +14,7 @@ from ktconform.kube.objects import name_of
 
 pytestmark = pytest.mark.cluster
 UP = []
-SAMPLE = "PAIR-01,OWN-01,OWN-11,MRG-01,TOL-02,PAR-01,PAR-11,REF-01,MBY-01"
+SAMPLE = "PAIR-01,OWN-01,OWN-11,MRG-01,TOL-02,PAR-01,PAR-11,PAR-21,REF-10,MBY-04,LIF-14,ADM-17"
 
 
 @pytest.fixture(scope="module")

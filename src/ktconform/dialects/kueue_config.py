@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ktconform.kube.objects import Obj, dig, merged, put
 from ktconform.spec.versions import Version
 
+_USUAL_NAMESPACE = "kueue-system"
 _FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9)}
 
 
@@ -19,9 +20,12 @@ class KueueConfiguration:
     frameworks_off: list[str] = field(default_factory=list)
     changes: Obj = field(default_factory=dict)
 
-    def over(self, shipped: Obj, version: Version) -> Obj:
-        """The configuration that a release ships, with these changes."""
+    def over(self, shipped: Obj, version: Version, namespace: str = _USUAL_NAMESPACE) -> Obj:
+        """The configuration that a release ships, with these changes. Kueue will not manage its own `namespace`."""
         config = copy.deepcopy(merged(shipped, self.changes))
+        for term in dig(config, "managedJobsNamespaceSelector.matchExpressions", []):
+            if _USUAL_NAMESPACE in term.get("values", []):
+                term["values"] = [namespace if each == _USUAL_NAMESPACE else each for each in term["values"]]
         wanted = dict.fromkeys([*dig(shipped, "integrations.frameworks", []), *self.frameworks_on])
         frameworks = [
             name

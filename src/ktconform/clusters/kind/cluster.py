@@ -32,7 +32,7 @@ from ktconform.spec.versions import CONTROLLERS, TITLES, Version
 
 class KindCluster(Cluster):
     kind = "kind"
-    offers = frozenset({"nodes", "containers"})
+    offers = frozenset({"nodes", "containers", "disturbance"})
     container_node_labels = (REAL_NODE,)
 
     def __init__(
@@ -164,7 +164,8 @@ class KindCluster(Cluster):
 
     def _kueue_manifests(self, configuration: KueueConfiguration) -> list[Obj]:
         kueue = self._controllers["kueue"]
-        return kueue.manifests(configuration.over(kueue.shipped_configuration(), self._sources["kueue"].version))
+        version = self._sources["kueue"].version
+        return kueue.manifests(configuration.over(kueue.shipped_configuration(), version, kueue.namespace))
 
     def _install(self, configuration: KueueConfiguration) -> None:
         """Kueue comes last: it looks for the others' CRDs, and until it answers, its webhooks refuse their Pods."""

@@ -40,7 +40,7 @@ class KindController:
         self._objects = objects
         self._scale = timeout_scale
         self._deployment = manifests.deployment(name, objects)
-        self._namespace = self._deployment["metadata"]["namespace"]
+        self.namespace = self._deployment["metadata"]["namespace"]
         self._container = manifests.manager(name, objects)["name"]
         self._edition = ""
         self._changed = threading.Condition()
@@ -99,7 +99,7 @@ class KindController:
                 api.resource("v1", "Pod"),
                 lambda pod, deleted: self._see(api, pod, deleted),
                 self._fail,
-                namespace=self._namespace,
+                namespace=self.namespace,
                 labelSelector=",".join(f"{key}={value}" for key, value in labels.items()),
             )
         seconds = _START_SECONDS * self._scale

@@ -91,7 +91,8 @@ class LocalCluster(Cluster):
     def configure(self, configuration: KueueConfiguration) -> None:
         if kueue := self.controllers.get("kueue"):
             install = kueue.install
-            config = configuration.over(shipped.configuration(install.manifests), install.version)
+            namespace = shipped.deployment(install.name, install.manifests)["metadata"]["namespace"]
+            config = configuration.over(shipped.configuration(install.manifests), install.version, namespace)
             kueue.start(self.api, config)
             # The process reads a file. Whoever looks in the cluster must find the same.
             for each in shipped.of_kind(install.manifests, "ConfigMap"):
