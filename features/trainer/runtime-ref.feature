@@ -246,7 +246,7 @@ Feature: runtimeRef
       Seen: not found
       Report: trainer#3923
     Known violation: Kueue's webhook refuses every update of a TrainJob whose runtime is gone, queued or not (O7)
-      In: Kueue from v0.14.0
+      In: Kueue from v0.14.0 with Trainer from v2.4.0
       Step: someone resumes
       Seen: vtrainjob.kb.io
       Report: none known

@@ -8,11 +8,13 @@ from ktconform.spec.model import Scenario
 
 TRIAL = "PAIR-01/first-trainjob"
 REASON = "these releases cannot run a queued TrainJob together"
+_QUEUES_A_TRAINJOB = re.compile('queued (suspended )?TrainJob|a queue "default".*TrainJob', re.DOTALL)
 _PLACEMENT_STEP = "Kueue's override"
 
 
 def depends_on_it(scenario: Scenario) -> bool:
-    return scenario.id != TRIAL and any(re.search("queued (suspended )?TrainJob", step.text) for step in scenario.steps)
+    text = "\n".join(step.text for step in scenario.steps)
+    return scenario.id != TRIAL and bool(_QUEUES_A_TRAINJOB.search(text))
 
 
 def mismatch(trial: ScenarioResult) -> Mismatch | None:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from ktconform.dialects import overrides
 from ktconform.kube.objects import Obj, dig, name_of, owners_of, quantity, uid_of
+from ktconform.scenario.blueprints import MAIN
 from ktconform.scenario.findings import Look
 from ktconform.scenario.language.codecs import amounts, matches
 from ktconform.scenario.language.traits import REPLICATED, Trait, family, locate
@@ -20,7 +21,8 @@ def look_for(obj: Obj, trait: Trait, scene: Scene, plainly: Callable[[str], str]
     if trait.codec:
         place = locate(obj, obj["kind"], trait)
         if place.holder and dig(obj, place.holder) is None:
-            return Look(False, f"no {trait.init_container or trait.container or trait.job or 'main'} template")
+            container = trait.init_container or trait.container
+            return Look(False, f'nothing for {"container" if container else "job"} "{container or trait.job or MAIN}"')
         value = dig(obj, place.path)
         value = value.get(place.key) if place.key and value else value
         found = [] if value is None or (place.key and not value) else trait.codec.decode(value)
