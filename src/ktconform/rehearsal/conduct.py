@@ -35,7 +35,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     world = plan(inventory, request.old)
     total = len(world.left_out) + sum(1 + len(job.stands_for) for job in world.jobs)
     grouped = f", {len(world.jobs)} of them standing for the rest" if any(job.stands_for for job in world.jobs) else ""
-    say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'queue, flavor or runtime object')}")
+    say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'other object')}")
     unread = [found for each in inventory.settings.values() for found in charts.unread_values(each, request.new, say)]
     if world.jobs or world.judged or inventory.has_settings() or new_settings:
         old = _setups(request.old, inventory.settings, inventory, world, say)

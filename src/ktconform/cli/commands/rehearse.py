@@ -119,12 +119,13 @@ def _inventory(arguments: argparse.Namespace) -> "Inventory":
     from ktconform.kube.kubeconfig import default_location
     from ktconform.layout import MANIFESTS
     from ktconform.rehearsal.inputs import live
-    from ktconform.rehearsal.inputs.inventory import read
+    from ktconform.rehearsal.inputs.inventory import Inventory, read
+    from ktconform.rehearsal.inputs.sources import Text
 
     if not _has_input(arguments):
         sample = MANIFESTS / "sample-production.yaml"
         say(f"No input was given, so this is the sample production, {sample}")
-        return read([str(sample)])
+        return Inventory().read([Text("the sample production", sample.read_text())])
     inventory = read(arguments.files)
     if arguments.context is not None or arguments.kubeconfig is not None:
         api = Api(Access(arguments.kubeconfig or default_location(), arguments.context or ""))

@@ -10,7 +10,7 @@ from ktconform.rehearsal.judge.faults import STALLS
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check, Step
-from ktconform.rehearsal.plan.rewrites import KUEUES_ENTRY, rewritten
+from ktconform.rehearsal.plan.rewrites import KUEUES_ENTRY, own_patches, rewritten
 from ktconform.rehearsal.plan.world import World
 
 
@@ -22,6 +22,8 @@ class Treatment:
     """TrainJobs that are paused for the upgrade, and get a new JobSet after it."""
     patch: list[Ref] = field(default_factory=list)
     """Those of them whose `runtimePatches` must be written."""
+    with_overrides: set[Ref] = field(default_factory=set)
+    """Those that have overrides of their user's."""
     edits: dict[Ref, list[str]] = field(default_factory=dict)
     """Changes to the manifests that are submitted from then on."""
 
@@ -58,16 +60,20 @@ class Treatment:
             *step("Delete these, which would stall the new controllers, and submit them anew later.", self.delete),
             *step(
                 "Set `spec.stopPolicy: Hold` on every ClusterQueue. Pause these TrainJobs, with `spec.active: false` "
-                "on the Workload or, outside Kueue, `spec.suspend: true`. Wait until their Pods are gone.",
+                "on the Workload or, outside Kueue, `spec.suspend: true`. This stops their Pods; wait until they are gone.",
                 self.pause,
                 """kubectl -n NAMESPACE patch workload NAME --type=merge -p '{"spec":{"active":false}}'""",
             ),
             Step(text=upgrade),
             *step(
-                f"Write `spec.{overrides.PATCHES}` of these: first their own overrides, if they had any, and then, if "
-                "they are queued, Kueue's entry as below.",
-                self.patch,
+                f"Give these Kueue's entry in `spec.{overrides.PATCHES}`.",
+                [ref for ref in self.patch if ref not in self.with_overrides],
                 f"kubectl -n NAMESPACE patch trainjob NAME --type=merge -p '{patch}'",
+            ),
+            *step(
+                f"Write the overrides of these into `spec.{overrides.PATCHES}`, from a copy that you took before the "
+                f"upgrade. If Kueue queues the job, end the list with `{json.dumps(KUEUES_ENTRY)}`.",
+                [ref for ref in self.patch if ref in self.with_overrides],
             ),
             *step(
                 "Delete the JobSet of each paused TrainJob, for Trainer to build anew. Then resume those that you "
@@ -98,4 +104,5 @@ def prescribe(world: World, upgraded: Findings, checks: dict[Ref, list[Check]]) 
                 treatment.pause.append(ref)
                 if has_patches and (lacks_entry or lost_overrides):
                     treatment.patch.append(ref)
+                    treatment.with_overrides.update([ref] if own_patches(manifest) else [])
     return treatment
