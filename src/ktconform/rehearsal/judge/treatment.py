@@ -60,7 +60,8 @@ class Treatment:
             *step("Delete these, which would stall the new controllers, and submit them anew later.", self.delete),
             *step(
                 "Set `spec.stopPolicy: Hold` on every ClusterQueue. Pause these TrainJobs, with `spec.active: false` "
-                "on the Workload or, outside Kueue, `spec.suspend: true`. This stops their Pods; wait until they are gone.",
+                "on the Workload or, outside Kueue, `spec.suspend: true`. "
+                "This stops their Pods; wait until they are gone.",
                 self.pause,
                 """kubectl -n NAMESPACE patch workload NAME --type=merge -p '{"spec":{"active":false}}'""",
             ),

@@ -38,6 +38,8 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
     plain = Setup(install, _shipped(install, jobs))
     if name == "kueue" and settings.config is None:
         notes.add("substituted", "Kueue's configuration, as the input has none, by the one that each release ships")
+    if gate := LISTENING_GATES.get(name):
+        notes.add("substituted", "feature gates that open a port beyond loopback are off", f"{title} {gate}")
     if settings.helm_values:
         notes.add("skipped", f"{title}'s Helm values, but for its feature gates and Kueue's configuration file")
     if settings.config is None and not settings.gates:
@@ -48,9 +50,8 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
     if name != "kueue" and gates:
         config["featureGates"], gates = config.get("featureGates", {}) | gates, {}
     for holder in (gates, config.get("featureGates") or {}):
-        if holder.get(gate := LISTENING_GATES.get(name, "")):
+        if gate and holder.get(gate):
             holder[gate] = False
-            notes.add("substituted", "feature gates that open a port beyond loopback are off", f"{title} {gate}")
     return Setup(install, config, gates, str(settings.config_place or settings.gates_place), plain)
 
 

@@ -9,12 +9,14 @@ from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.undo import as_submitted
+from ktconform.rehearsal.trees import values_of
 from ktconform.scenario.scene import holds_quota, is_gated, state_of
 
 State = Literal["running", "queued", "paused", "finished", "failed", "new", "idle"]
 """`new` is a manifest that has never been in a cluster. `idle` is a CronJob, or something scaled to nothing."""
 
 STATE_ANNOTATION = "ktconform.example/state"
+MOST_PODS = 1000
 _SYSTEM_NAMESPACES = ("kube-system", "kueue-system", "kubeflow-system", "jobset-system", "local-path-storage")
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
 
@@ -45,6 +47,12 @@ class Job:
     @property
     def admitted(self) -> list[Obj]:
         return [each for each in self.workloads if holds_quota(each) and is_true(each, "Admitted")]
+
+    @property
+    def size(self) -> int:
+        """The most Pods that one of its fields asks for."""
+        counts = (count for key in ("numNodes", "replicas", "parallelism") for count in values_of(self.manifest, key))
+        return max((count for count in counts if isinstance(count, int)), default=1)
 
     @property
     def runtime(self) -> Ref | None:
@@ -188,6 +196,8 @@ def _number(status: Obj, key: str) -> int:
 def _obstacle(job: Job, obj: Obj, inventory: Inventory, remote: set[tuple[str, str]]) -> str:
     if job.runtime and job.runtime not in inventory.objects:
         return f"its runtime, {job.runtime}, is not in the input; export it too"
+    if job.size > MOST_PODS:
+        return f"it has more than {MOST_PODS:,} Pods, which is the limit"
     if job.ref.kind == "Pod" and kinds.POD_GROUP_LABEL in labels_of(obj):
         return "a group of plain Pods cannot be rebuilt"
     if dig(obj, "spec.managedBy") == _MULTIKUEUE or (job.ref.namespace, job.queue) in remote:

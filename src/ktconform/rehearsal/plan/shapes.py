@@ -24,12 +24,12 @@ _SHORT_NAME = 30
 
 
 def representatives(jobs: list[Job]) -> list[Job]:
-    """In the order of the input. Each one's `stands_for` is filled in."""
+    """The first of each group, or the smallest. Each one's `stands_for` is filled in."""
     if len(jobs) <= EACH_ALONE:
         return jobs
     groups = _groups(jobs, by_size=True)
     if len(groups) > MANY_SHAPES:
-        groups = _groups(jobs, by_size=False)
+        groups = [sorted(group, key=lambda job: job.size) for group in _groups(jobs, by_size=False)]
     for first, *rest in groups:
         first.stands_for = rest
     return [group[0] for group in groups]
