@@ -29,7 +29,7 @@ def test_a_new_configuration_breaks_one_kind_of_job_and_no_other(rehearse, saved
     assert result.code == 1
     assert result.record["problems"] == []
     broken = {name for name, each in result.objects.items() if each["outcome"] == "broken"}
-    assert broken == {"fragile", "unready"}
+    assert broken == {"fragile", "nightly", "unready"}
     assert outcomes(result, "fragile")["left-alone"] == "unaffected"
     assert outcomes(result, "fragile")["evict"] == "broken"
     assert "PodsReadyTimeout" in result.objects["unready"]["summary"]

@@ -42,7 +42,7 @@ def _standing(look: Look, queued: bool) -> Iterator[Fault]:
         if look.holding:
             yield Fault("quota-kept", "it has ended, but still holds its quota")
     elif look.running and queued and not look.holding:
-        lost = "its Workload is gone" if not look.open_workloads else "it is not admitted"
+        lost = "it has no Workload" if not look.open_workloads else "it is not admitted"
         yield Fault(
             "uncharged", f"{'it says suspended and ' * look.is_suspended}{lost}, but {keep} with no quota charged"
         )

@@ -11,7 +11,7 @@ from ktconform.rehearsal.trees import leaves, missing
 from ktconform.report.words import some
 
 Effective = tuple[Obj, dict[str, bool]]
-_UNCOMPARED = ("apiVersion", "kind", "featureGates", *INSTALLATION)
+_UNCOMPARED = ("apiVersion", "kind", "featureGates", "visibilityServer", *INSTALLATION)
 
 
 def changes(given: Obj, old: Effective, new: Effective, source: str) -> Iterator[Setting]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, dig, name_of, uid_of
+from ktconform.kube.objects import Obj, dig, labels_of, name_of, uid_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.faults import TOO_LARGE, UNDERCHARGED, Fault, faults
 from ktconform.rehearsal.judge.findings import Sighting
@@ -161,6 +161,8 @@ class Disturber:
 
     def _faults(self, trial: _Trial, look: Look) -> list[Fault]:
         queued = trial.job.ref in self._copy.queued or bool(look.workloads)
+        if trial.job.state == "idle":
+            queued = queued or kinds.QUEUE_LABEL in labels_of(look.job)
         return faults(trial.disturbance, trial.before, look, queued, self._rules)
 
     def _record(self, trials: list[_Trial]) -> None:
