@@ -22,7 +22,7 @@ from ktconform.rehearsal.stage import builder, platform
 from ktconform.rehearsal.stage.copy import Copy
 from ktconform.rehearsal.stage.disturber import Disturber
 from ktconform.rehearsal.stage.remedy import Nurse
-from ktconform.rehearsal.stage.site import Rejection, Site
+from ktconform.rehearsal.stage.site import CalledOff, Rejection, Site
 from ktconform.rehearsal.stage.upgrade import upgrade
 from ktconform.releases.cache import Say
 from ktconform.report.words import count
@@ -65,6 +65,8 @@ class Run:
             scripts.get(findings.phase or "", self._control)()
             self.site.check()
             findings.complete = True
+        except CalledOff:
+            pass
         except Rejection as rejection:
             findings.settings.append(rejection.setting)
         except Outage as outage:
@@ -73,7 +75,7 @@ class Run:
             findings.outage = Outage("API server", f"it refused a write of the rehearsal's own: {refusal.message}")
         finally:
             if findings.phase is None and not self._shared.cast.done():
-                self._shared.cast.set_exception(findings.outage or Outage("control", "it failed"))
+                self._shared.cast.set_exception(CalledOff())
             if hasattr(self._copy, "lookout"):
                 self._copy.lookout.close()
             self.site.stop()

@@ -29,6 +29,10 @@ class Rejection(Exception):
         self.setting = setting
 
 
+class CalledOff(Exception):
+    """Nobody needs this run any more."""
+
+
 class Site:
     api: Api
     dialect: Dialect
@@ -68,7 +72,7 @@ class Site:
 
     def check(self) -> None:
         if self._abandoned:
-            raise Outage("ktconform", "interrupted")
+            raise CalledOff
         if outage := self._cluster.failure():
             raise outage
 

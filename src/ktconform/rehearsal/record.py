@@ -1,0 +1,59 @@
+"""From what the runs saw to the record of a rehearsal."""
+
+import re
+from importlib.metadata import version
+
+from ktconform.rehearsal import wording
+from ktconform.rehearsal.inputs.inventory import Inventory
+from ktconform.rehearsal.judge import cases
+from ktconform.rehearsal.judge.answer import answer
+from ktconform.rehearsal.judge.findings import Findings
+from ktconform.rehearsal.judge.verdicts import Evidence, Judge
+from ktconform.rehearsal.model import Note, Path, Problem, Rehearsal, Setting
+from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.request import Request, shown
+from ktconform.spec.versions import TITLES
+
+
+def record(request: Request, inventory: Inventory, world: World, evidence: Evidence) -> Rehearsal:
+    judge = Judge(inventory, world, evidence)
+    runs = [evidence.control, *evidence.runs, *filter(None, [evidence.treated])]
+    if held := evidence.control.held_queues:
+        what = "whatever keeps their jobs waiting, which is not in the input, by a hold on these queues"
+        inventory.notes.add("substituted", what, *held)
+    if any(job.state == "new" for job in world.jobs):
+        inventory.notes.add("substituted", "the state of jobs that have no status, by the one that Kueue gives them")
+    for name, settings in inventory.settings.items():
+        if re.fullmatch(r"v\d+\.\d+\.\d+", settings.image_tag) and settings.image_tag != str(request.old[name]):
+            what = f"{TITLES[name]} {settings.image_tag}, which the input's Deployment runs, by the release in --from"
+            inventory.notes.add("substituted", what)
+    outages = {str(run.outage): run.outage for run in runs if run.outage}
+    rehearsal = Rehearsal.model_validate(
+        {"from": shown(request.old), "to": shown(request.new), "objects": judge.verdicts()}
+    )
+    rehearsal.ktconform, rehearsal.kubernetes = version("ktconform"), f"v{request.kubernetes}"
+    rehearsal.order = [name for step in request.steps() for name in step]
+    rehearsal.phases = [run.phase for run in runs if run.phase]
+    rehearsal.sources, rehearsal.limits = inventory.sources, wording.LIMITS
+    rehearsal.configuration = _configuration(evidence.runs)
+    rehearsal.notes = [Note(action=action, what=what, objects=objects) for action, what, objects in inventory.notes]
+    rehearsal.problems = [Problem(part=each.part, cause=each.cause, log=each.log) for each in outages.values()]
+    if evidence.treated:
+        named = {job.ref: [str(each.ref) for each in (job, *job.stands_for)] for job in world.jobs}
+        order = wording.order([name for step in request.steps("kueue-first") for name in step])
+        remaining = judge.still_wrong()
+        steps = evidence.treatment.steps(f"Upgrade {order}.", named)
+        rehearsal.path = Path(steps=steps, works=not remaining, remaining=remaining)
+    rehearsal.answer = answer(rehearsal)
+    return rehearsal
+
+
+def _configuration(runs: list[Findings]) -> list[Setting]:
+    found = {(setting.effect, setting.summary): setting for run in runs for setting in run.settings}
+    for setting in found.values():
+        fitting = cases.fitting("configuration", [setting.summary, setting.error])
+        setting.remedy = setting.remedy or " ".join(case.remedy for case in fitting)
+        if setting.effect == "refused-before":
+            setting.summary += " It cannot be the one in production, so the old release ran with the one that it ships."
+            setting.remedy = "Give production's configuration as input, and this one with --to-config."
+    return sorted(found.values(), key=lambda setting: list(wording.EFFECTS).index(setting.effect))
