@@ -115,6 +115,10 @@ def test_empty_is_not_absent(inventory_of):
         ("NAME    STATE\nscore   Running\n", 1, "a table from `kubectl get`"),
         ("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", 1, "kustomize build"),
         ("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\n", 1, "a recipe"),
+        (JOB.format(label="a").replace("kind: Job", "kind: Job."), 2, "ASCII letters"),
+        ("apiVersion: kueue.x-k8s.io/v1beta2\nkind: ClusterQeue\nmetadata: {name: q}\n", 1, "is it a ClusterQueue"),
+        ("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Config\n", 2, "is it a Configuration"),
+        ("```yaml\n" + JOB.format(label="a") + "```\n", 1, "Markdown fence"),
         ("colour: blue\n", 1, "no Kubernetes object"),
     ],
 )

@@ -134,6 +134,10 @@ def _explain(error: Exception, text: str) -> tuple[int, str]:
     near = "\n".join(text.split("\n", line + 1)[max(0, line - 2) : line])
     if _TEMPLATE.search(near):
         cause = "an unfilled {{ ... }} template; render it first, as with `helm template`"
+    elif "```" in near:
+        cause = "a Markdown fence; remove the ``` lines"
+    elif "\xa0" in near:
+        cause += "; replace the no-break space with a plain one"
     elif "\t" in near:
         cause += "; indent with spaces, not tabs"
     return line, cause

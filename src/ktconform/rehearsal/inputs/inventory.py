@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from ktconform.kube.objects import Obj, dig
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs.checks import check
 from ktconform.rehearsal.inputs.documents import Place, documents
-from ktconform.rehearsal.inputs.settings import AllSettings
+from ktconform.rehearsal.inputs.settings import CONFIGURATION_GROUPS, AllSettings
 from ktconform.rehearsal.inputs.sources import Text, texts
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
@@ -210,9 +211,14 @@ def _is_kustomization(value: Any, place: Place) -> bool:
 
 def _refuse_near_miss(obj: Obj, place: Place) -> None:
     """A misspelt job must not pass for an unrelated kind."""
-    group = kinds.group_of(obj)
+    group, written = kinds.group_of(obj), obj["kind"].lower()
+    if not (written.isascii() and written.replace("-", "").isalnum()):
+        raise (place / "kind").fault("a kind is made of ASCII letters and digits")
+    if group in CONFIGURATION_GROUPS:
+        raise (place / "kind").fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a Configuration?")
     for kind, right in kinds.GROUPS.items():
-        if kind.lower() == obj["kind"].lower() and (group == right or "." not in group):
+        is_typo = group == right and bool(group) and SequenceMatcher(None, kind.lower(), written).ratio() > 0.85
+        if is_typo or (kind.lower() == written and "." not in group):
             raise place.fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a {kind} of {right or 'v1'}?")
     if obj["kind"] == "TrainJob" or (group == kinds.TRAINER and "runtimeRef" in str(obj.get("spec"))):
         raise place.fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a TrainJob of {kinds.TRAINER}?")

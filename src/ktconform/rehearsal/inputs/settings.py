@@ -12,12 +12,14 @@ from ktconform.rehearsal.kinds import group_of
 from ktconform.rehearsal.trees import copied, values_of
 from ktconform.spec.versions import TITLES
 
-_GROUPS = {
+CONFIGURATION_GROUPS = {
     "config.kueue.x-k8s.io": "kueue",
     "config.trainer.kubeflow.org": "trainer",
     "config.jobset.x-k8s.io": "jobset",
 }
-_EMBEDDED = re.compile(rf"""^\s*\{{?\s*["']?apiVersion["']?: *["']?(?:{"|".join(_GROUPS)})/""", re.MULTILINE)
+_EMBEDDED = re.compile(
+    rf"""^\s*\{{?\s*["']?apiVersion["']?: *["']?(?:{"|".join(CONFIGURATION_GROUPS)})/""", re.MULTILINE
+)
 _IMAGES = {"kueue": "kueue", "trainer-controller-manager": "trainer", "jobset": "jobset"}
 _CHART_KEYS = {
     "kueue": {"managerConfig", "controllerManager", "enableCertManager", "enablePrometheus", "enableKueueViz"},
@@ -63,7 +65,7 @@ class Settings:
 
 class AllSettings(dict[str, Settings]):
     def __init__(self) -> None:
-        super().__init__({name: Settings(name) for name in _GROUPS.values()})
+        super().__init__({name: Settings(name) for name in CONFIGURATION_GROUPS.values()})
 
     def overlaid(self, other: "AllSettings | None") -> "AllSettings":
         """These, but for each controller that the other has settings for."""
@@ -73,8 +75,8 @@ class AllSettings(dict[str, Settings]):
 
     def take_object(self, obj: Obj, place: Place) -> bool:
         """Whether the object held a controller's settings."""
-        if obj["kind"] == "Configuration" and group_of(obj) in _GROUPS:
-            self[_GROUPS[group_of(obj)]].set_config(obj, place)
+        if obj["kind"] == "Configuration" and group_of(obj) in CONFIGURATION_GROUPS:
+            self[CONFIGURATION_GROUPS[group_of(obj)]].set_config(obj, place)
             return True
         if obj["kind"] == "ConfigMap" and isinstance(data := obj.get("data"), dict):
             found = [key for key, text in data.items() if isinstance(text, str) and _EMBEDDED.search(text)]
