@@ -220,7 +220,7 @@ def _refuse_near_miss(obj: Obj, place: Place) -> None:
         is_typo = group == right and bool(group) and SequenceMatcher(None, kind.lower(), written).ratio() > 0.85
         if is_typo or (kind.lower() == written and "." not in group):
             raise place.fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a {kind} of {right or 'v1'}?")
-    if obj["kind"] == "TrainJob" or (group == kinds.TRAINER and "runtimeRef" in str(obj.get("spec"))):
+    if obj["kind"] == "TrainJob":
         raise place.fault(f"there is no {obj['kind']} in {obj['apiVersion']}; is it a TrainJob of {kinds.TRAINER}?")
 
 
