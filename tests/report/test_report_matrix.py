@@ -82,7 +82,9 @@ def test_pairs_are_crossed_named_or_the_usual_ones():
         Pair("v0.19.2", "v2.1.0"),
         Pair("v0.5.3", "none"),
     ]
-    assert choose_pairs(["v0.19.0"], [], [])[0] in [Pair("v0.19.0", each.trainer) for each in choose_pairs([], [], [])]
+    default = catalogue()["default"]
+    assert choose_pairs(["v0.19.0"], [], []) == [Pair("v0.19.0", default["trainer"])]
+    assert Pair(default["kueue"], default["trainer"]) in choose_pairs([], [], [])
 
 
 @pytest.mark.parametrize(

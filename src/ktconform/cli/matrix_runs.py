@@ -35,8 +35,7 @@ class Pair:
 def choose_pairs(kueues: Sequence[str], trainers: Sequence[str], named: Sequence[str]) -> list[Pair]:
     """Each Kueue with each Trainer, then the named pairs. An axis that is not given is the default release."""
     if not (kueues or trainers or named):
-        usual = read_yaml(CLUSTERS / "matrix.yaml")
-        kueues, trainers = usual["kueue"], usual["trainer"]
+        return [Pair(**pair) for pair in read_yaml(CLUSTERS / "matrix.yaml")]
     default = catalogue()["default"]
     crossed = itertools.product(kueues or [default["kueue"]], trainers or [default["trainer"]])
     given = [*(crossed if kueues or trainers else ()), *map(_named_pair, named)]

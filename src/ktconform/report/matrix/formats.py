@@ -65,6 +65,8 @@ def why(run: Run) -> str:
     digest = run.digest
     if digest.report.mismatch:
         return one_line(digest.report.mismatch.summary, 400)
+    if digest.verdict.word == "partial":
+        return one_line(f"{digest.conclusion} ({words.some(list(digest.by_reason('skipped')), 2)})", 400)
     violated = words.some(list(dict.fromkeys(result.requirement for result in digest.violations)), 6)
     return one_line("; ".join([*digest.verdict.reasons, *([f"broken: {violated}"] if violated else [])]), 400)
 
