@@ -55,11 +55,13 @@ def test_a_proposed_rule_is_not_implemented_only_when_declined_as_recorded(seen,
 
 
 def test_a_pair_is_mismatched_only_if_the_placement_never_arrived():
-    unplaced = judged(pairing.TRIAL, [Finding(step="Kueue's override of x", expected="", seen="")], "v0.19.2")
+    unplaced = judged(pairing.TRIAL, [Finding(step="Kueue's override", expected="", seen="nothing for job")], "v0.19.2")
     assert "never start" in pairing.mismatch(unplaced).summary
     unplaced.timeline = [Moment(at=1, kind="TrainJob", name="train", state="active")]
     assert "without their placement" in pairing.mismatch(unplaced).summary
-    assert not pairing.mismatch(judged(pairing.TRIAL, [Finding(step="the Pods of x", expected="", seen="")], "v0.19.2"))
+    assert not pairing.mismatch(
+        judged(pairing.TRIAL, [Finding(step="Kueue's override", expected="", seen="no selector")], "v0.19.2")
+    )
 
 
 def test_logs_give_each_scenario_its_lines_and_each_panic_its_trace(tmp_path):
@@ -73,3 +75,9 @@ def test_logs_give_each_scenario_its_lines_and_each_panic_its_trace(tmp_path):
     assert [(each.controller, each.scenario) for each in crashes] == [("kueue", "TOL-02/matching"), ("trainer", "")]
     assert "goroutine 7\nmain.go:12" in crashes[0].trace
     assert "main.main()" in crashes[1].trace
+
+
+def test_only_scenarios_that_wait_for_a_queued_trainjob_depend_on_the_pair():
+    depends = {each.id for each in load_spec().each_scenario() if pairing.depends_on_it(each)}
+    assert {"ADM-17/every-level", "PAR-28/trainjob"} <= depends
+    assert not {"ADM-01/suspended", "SUS-01/default", "TOL-02/matching", pairing.TRIAL} & depends

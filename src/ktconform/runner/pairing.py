@@ -4,12 +4,12 @@ import re
 
 from ktconform.releases.catalogue import catalogue
 from ktconform.report.model import Mismatch, ScenarioResult
-from ktconform.spec.model import Scenario
+from ktconform.spec.model import Scenario, Symptom
 
 TRIAL = "PAIR-01/first-trainjob"
 REASON = "these releases cannot run a queued TrainJob together"
-_QUEUES_A_TRAINJOB = re.compile('queued (suspended )?TrainJob|a queue "default".*TrainJob', re.DOTALL)
-_PLACEMENT_STEP = "Kueue's override"
+_QUEUES_A_TRAINJOB = re.compile(r'(queued (suspended )?|a queue "default".*)TrainJob "\w+"(?! is tried)', re.DOTALL)
+_UNPLACED = Symptom("Kueue's override", "", ("nothing for job",))
 
 
 def depends_on_it(scenario: Scenario) -> bool:
@@ -18,8 +18,8 @@ def depends_on_it(scenario: Scenario) -> bool:
 
 
 def mismatch(trial: ScenarioResult) -> Mismatch | None:
-    """Kueue admitted the TrainJob and its placement never arrived. Any other failure is one rule's business."""
-    if trial.outcome != "violated" or not any(each.step.startswith(_PLACEMENT_STEP) for each in trial.findings):
+    """Kueue admitted the TrainJob and no override of its own ever arrived. Any other failure is one rule's business."""
+    if trial.outcome != "violated" or not any(_UNPLACED.matches(each.step, "", each.seen) for each in trial.findings):
         return None
     if any(moment.kind == "TrainJob" and moment.state == "active" for moment in trial.timeline):
         summary = (

@@ -9,7 +9,7 @@ from functools import partial
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, describe, dig, put
+from ktconform.kube.objects import Obj, describe, dig, name_of, put
 from ktconform.kube.watch import await_object
 from ktconform.scenario.blueprints import blueprint
 from ktconform.scenario.session import SCENARIO_LABEL, Echo, Session
@@ -54,6 +54,7 @@ class Rounds:
         self._api = Api(session.access, session.timeouts.request, session.served)
         self._echoes = session.echoes
         self._timeout = session.timeouts.echo
+        self._ignored: set[str] = set()
         self._lock = threading.Lock()
         self._began = -math.inf
         self._outcome: list[str] | Outage = []
@@ -73,12 +74,35 @@ class Rounds:
             return self._outcome
 
     def _ask(self) -> list[str]:
-        """In the order in which a change passes through the controllers."""
+        alive = prove_alive(self._api, self._echoes, self._timeout)
         for echo in self._echoes:
-            # A live Kueue that ignores this change breaks a rule, which is for that rule's scenario to say.
             if echo.value:
-                answers(self._api, echo, self._timeout / 3)
-        return prove_alive(self._api, self._echoes, self._timeout)
+                self._drain_jobs(echo)
+        return alive
+
+    def _read(self, obj: Obj) -> Obj | None:
+        return self._api.get(
+            self._api.resource(obj["apiVersion"], obj["kind"]), name_of(obj), obj["metadata"]["namespace"]
+        )
+
+    def _drain_jobs(self, echo: Echo) -> None:
+        """A live Kueue that ignores this change breaks a rule, which is for that rule's scenario to say.
+
+        It is then not waited for again until it has caught up.
+        """
+        name = name_of(echo.target)
+        if name in self._ignored and not _is_undone(echo, self._read(echo.target)):
+            return
+        self._ignored.discard(name)
+        try:
+            is_answered = answers(self._api, echo, self._timeout)
+        except Outage as outage:
+            if outage.part != echo.part:
+                raise
+            return
+        if not is_answered:
+            self._ignored.add(name)
+            prove_alive(self._api, self._echoes, self._timeout)
 
 
 def prove_scheduler(stage: Stage) -> str:
