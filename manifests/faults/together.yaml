@@ -4,7 +4,7 @@
   fault: Kueue's writes to a TrainJob's overrides are lost, as with a Trainer that calls the list something else.
   plant: [{write: Kueue updates TrainJob, keep: spec.runtimePatches}]
   step: Kueue's override of "train" has had selector
-  seen: no main template
+  seen: nothing for job
 
 - scenario: ADM-01/suspended
   fault: A queued TrainJob is stored unsuspended.
@@ -77,7 +77,7 @@
   fault: Kueue's first write resumes the TrainJob, and holds no placement.
   plant: [{write: Kueue updates TrainJob, if: $old(spec.suspend), set: {spec.suspend: false}, keep: spec.runtimePatches}]
   step: these come about in order
-  seen: no main template
+  seen: nothing for job
 
 - scenario: ADM-14/placement
   fault: Kueue's write alters a user's override.
@@ -139,7 +139,7 @@
   fault: Kueue's override bears no pod set label.
   plant: [{write: Kueue updates TrainJob, drop: "spec.podTemplateOverrides[1].metadata.labels[kueue.x-k8s.io/podset]"}]
   step: Kueue's override of "train" has Pod label
-  seen: there is none
+  seen: nothing for job "node"
 
 - scenario: ADM-26/undone
   fault: Kueue cannot suspend a TrainJob.
