@@ -75,6 +75,8 @@ def _perform(production: Production) -> Evidence:
                 _call_off(production, [control, *runs[1:]])
             pending[0].result()
             # Building a copy for the steps need not wait until it is known what they are.
+            while not _broken(evidence) and wait([pending[1]], timeout=1).not_done:
+                pass
             early = pool.submit(treated.perform) if request.remedy and _broken(evidence) else None
             if pending[1].result().complete and (checks := _broken(evidence)):
                 evidence.treatment = prescribe(production.world, runs[0].findings, checks)
