@@ -1,5 +1,7 @@
 """Objects of our own that wait for ever, by which a controller shows that it has caught up with its work."""
 
+import contextlib
+
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from ktconform.dialects import marks
@@ -62,10 +64,11 @@ class Probes:
             )
 
     def try_writes(self) -> None:
-        """Raises what a write of each kind meets."""
+        """An Outage if a webhook does not answer. A refusal is an answer."""
         for kind in self._manifests:
             if kind in self._versions:
-                self._api.create(self._probe(kind, name="ktconform-trial"), dry_run=True)
+                with contextlib.suppress(Refused):
+                    self._api.create(self._probe(kind, name="ktconform-trial"), dry_run=True)
 
     def _echoes(self) -> list[Echo]:
         return [
