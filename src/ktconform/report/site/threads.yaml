@@ -80,8 +80,8 @@
   parts:
   - asked: That a change to a waiting job's tolerations reaches its Workload, and admission is tried again.
     shipped: >-
-      From Kueue v0.6.0 a pending Workload is updated in place. One that already holds quota is replaced. Kueue v0.5
-      runs these scenarios, and fails them.
+      From Kueue v0.6.0 a pending Workload is updated in place. One that has reserved quota and is not yet admitted is
+      replaced. Kueue v0.5 does neither.
     state: shipped
     requirements: [TOL-01, TOL-02, TOL-03, TOL-04, TOL-05, TOL-06]
   - asked: That the tolerations which Kueue adds for a flavor are not taken for a user's change.
