@@ -1,4 +1,5 @@
 # Twenty scenarios as Chainsaw tests. Each description is the scenario's id.
+# What an object merges is bound as a JSON literal, as Chainsaw's merge() takes no YAML mapping.
 apiVersion: chainsaw.kyverno.io/v1alpha1
 kind: Test
 metadata: {name: tol-01-tolerated}
@@ -18,7 +19,7 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value: {tolerations: [{key: pool, operator: Equal, value: spot, effect: NoSchedule}]}
+          value: '(`{"tolerations": [{"key": "pool", "operator": "Equal", "value": "spot", "effect": "NoSchedule"}]}`)'
     - assert: {resource: {apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {suspend: false}}}
     - assert: {resource: {apiVersion: v1, kind: Pod, metadata: {labels: {batch.kubernetes.io/job-name: train}}}}
 ---
@@ -41,7 +42,7 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value: {}
+          value: (`{}`)
     - assert:
         resource:
           apiVersion: kueue.x-k8s.io/v1beta2
@@ -90,9 +91,9 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value:
-            nodeSelector: {zone: east}
-            tolerations: [{key: own, operator: Equal, value: 'yes', effect: NoSchedule}]
+          value: >-
+            (`{"nodeSelector": {"zone": "east"}, "tolerations": [{"key": "own", "operator": "Equal", "value": "yes",
+            "effect": "NoSchedule"}]}`)
     - assert:
         resource:
           apiVersion: batch/v1
@@ -146,7 +147,7 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value: {tolerations: [{key: pool, operator: Equal, value: spot, effect: NoSchedule}]}
+          value: '(`{"tolerations": [{"key": "pool", "operator": "Equal", "value": "spot", "effect": "NoSchedule"}]}`)'
     - assert: {resource: {apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {suspend: false}}}
     - assert: {resource: {apiVersion: v1, kind: Pod, metadata: {labels: {batch.kubernetes.io/job-name: train}}}}
     - assert:
@@ -179,7 +180,7 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value: {}
+          value: (`{}`)
     - assert: {resource: {apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {suspend: false}}}
     - assert: {resource: {apiVersion: v1, kind: Pod, metadata: {labels: {batch.kubernetes.io/job-name: train}}}}
 ---
@@ -206,7 +207,7 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value: {}
+          value: (`{}`)
     - assert: {resource: {apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {suspend: false}}}
     - assert: {resource: {apiVersion: v1, kind: Pod, metadata: {labels: {batch.kubernetes.io/job-name: train}}}}
     - create:
@@ -217,7 +218,7 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main, kueue.x-k8s.io/priority-class: ($namespace)}
         - name: pod
-          value: {}
+          value: (`{}`)
     - assert:
         resource:
           apiVersion: kueue.x-k8s.io/v1beta2
@@ -243,12 +244,12 @@ spec:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: pod
-          value: {}
+          value: (`{}`)
         dryRun: true
         expect: [{check: {spec: {suspend: true}}}]
     - create:
         file: objects/job.yaml
-        bindings: [{name: name, value: free}, {name: labels, value: {}}, {name: pod, value: {}}]
+        bindings: [{name: name, value: free}, {name: labels, value: {}}, {name: pod, value: '(`{}`)'}]
         dryRun: true
         expect: [{check: {spec: {suspend: false}}}]
 ---
@@ -280,10 +281,14 @@ spec:
   description: ADM-01/suspended
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
-        bindings: [{name: labels, value: {kueue.x-k8s.io/queue-name: main}}, {name: spec, value: {suspend: false}}]
+        bindings:
+        - name: labels
+          value: {kueue.x-k8s.io/queue-name: main}
+        - name: spec
+          value: '(`{"suspend": false}`)'
         dryRun: true
         expect: [{check: {spec: {suspend: true}}}]
 ---
@@ -294,14 +299,14 @@ spec:
   description: ADM-05/three-nodes
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
         bindings:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: spec
-          value: {trainer: {numNodes: 3}}
+          value: '(`{"trainer": {"numNodes": 3}}`)'
     - assert: {resource: {apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, spec: {podSets: [{count: 3}]}}}
 ---
 apiVersion: chainsaw.kyverno.io/v1alpha1
@@ -313,20 +318,17 @@ spec:
   - try:
     - create: {file: objects/flavor.yaml, bindings: [{name: spec, value: {nodeLabels: {pool: blue}}}]}
     - create: {file: objects/queue.yaml, bindings: [{name: cpu, value: '16'}, {name: preemption, value: Never}]}
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
         bindings:
         - name: labels
           value: {kueue.x-k8s.io/queue-name: main}
         - name: spec
-          value:
-            runtimePatches:
-            - manager: example.com/user
-              trainingRuntimeSpec:
-                template:
-                  spec:
-                    replicatedJobs: [{name: node, template: {spec: {template: {spec: {nodeSelector: {zone: east}}}}}}]
+          value: >-
+            (`{"runtimePatches": [{"manager": "example.com/user", "trainingRuntimeSpec": {"template": {"spec":
+            {"replicatedJobs": [{"name": "node", "template": {"spec": {"template": {"spec": {"nodeSelector": {"zone":
+            "east"}}}}}}]}}}}]}`)
     - assert:
         resource:
           apiVersion: trainer.kubeflow.org/v1alpha1
@@ -357,10 +359,10 @@ spec:
             nodeLabels: {pool: spot}
             tolerations: [{key: pool, operator: Equal, value: spot, effect: NoSchedule}]
     - create: {file: objects/queue.yaml, bindings: [{name: cpu, value: '16'}, {name: preemption, value: Never}]}
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
-        bindings: [{name: labels, value: {kueue.x-k8s.io/queue-name: main}}, {name: spec, value: {}}]
+        bindings: [{name: labels, value: {kueue.x-k8s.io/queue-name: main}}, {name: spec, value: '(`{}`)'}]
     - assert:
         resource:
           apiVersion: jobset.x-k8s.io/v1alpha2
@@ -398,26 +400,19 @@ spec:
   description: MRG-03/both-apply
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
         bindings:
         - name: labels
           value: {}
         - name: spec
-          value:
-            suspend: true
-            runtimePatches:
-            - manager: example.com/alice
-              trainingRuntimeSpec:
-                template:
-                  spec:
-                    replicatedJobs: [{name: node, template: {spec: {template: {spec: {nodeSelector: {pool: blue}}}}}}]
-            - manager: example.com/bob
-              trainingRuntimeSpec:
-                template:
-                  spec:
-                    replicatedJobs: [{name: node, template: {spec: {template: {spec: {nodeSelector: {zone: east}}}}}}]
+          value: >-
+            (`{"suspend": true, "runtimePatches": [{"manager": "example.com/alice", "trainingRuntimeSpec": {"template":
+            {"spec": {"replicatedJobs": [{"name": "node", "template": {"spec": {"template": {"spec": {"nodeSelector":
+            {"pool": "blue"}}}}}}]}}}}, {"manager": "example.com/bob", "trainingRuntimeSpec": {"template": {"spec":
+            {"replicatedJobs": [{"name": "node", "template": {"spec": {"template": {"spec": {"nodeSelector": {"zone":
+            "east"}}}}}}]}}}}]}`)
     - assert:
         resource:
           apiVersion: jobset.x-k8s.io/v1alpha2
@@ -434,21 +429,21 @@ spec:
   - try:
     - create:
         file: objects/runtime.yaml
-        bindings: [{name: nodes, value: 1}, {name: pod, value: {nodeSelector: {zone: east, pool: blue}}}]
+        bindings:
+        - name: nodes
+          value: 1
+        - name: pod
+          value: '(`{"nodeSelector": {"zone": "east", "pool": "blue"}}`)'
     - create:
         file: objects/trainjob.yaml
         bindings:
         - name: labels
           value: {}
         - name: spec
-          value:
-            suspend: true
-            runtimePatches:
-            - manager: example.com/user
-              trainingRuntimeSpec:
-                template:
-                  spec:
-                    replicatedJobs: [{name: node, template: {spec: {template: {spec: {nodeSelector: {zone: west}}}}}}]
+          value: >-
+            (`{"suspend": true, "runtimePatches": [{"manager": "example.com/user", "trainingRuntimeSpec": {"template":
+            {"spec": {"replicatedJobs": [{"name": "node", "template": {"spec": {"template": {"spec": {"nodeSelector":
+            {"zone": "west"}}}}}}]}}}}]}`)
     - assert:
         resource:
           apiVersion: jobset.x-k8s.io/v1alpha2
@@ -463,10 +458,10 @@ spec:
   description: MBY-02/third-party
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
-        bindings: [{name: labels, value: {}}, {name: spec, value: {managedBy: example.com/controller}}]
+        bindings: [{name: labels, value: {}}, {name: spec, value: '(`{"managedBy": "example.com/controller"}`)'}]
         dryRun: true
         expect: [{check: {'(contains($error || '''', ''ManagedBy must be''))': true}}]
 ---
@@ -477,8 +472,10 @@ spec:
   description: MBY-03/to-multikueue
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
-    - create: {file: objects/trainjob.yaml, bindings: [{name: labels, value: {}}, {name: spec, value: {suspend: true}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
+    - create:
+        file: objects/trainjob.yaml
+        bindings: [{name: labels, value: {}}, {name: spec, value: '(`{"suspend": true}`)'}]
     - patch:
         resource:
           apiVersion: trainer.kubeflow.org/v1alpha1
@@ -494,25 +491,19 @@ spec:
   description: OWN-04/twice
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
         bindings:
         - name: labels
           value: {}
         - name: spec
-          value:
-            runtimePatches:
-            - manager: example.com/alice
-              trainingRuntimeSpec:
-                template:
-                  spec:
-                    replicatedJobs: [{name: node, template: {spec: {template: {spec: {nodeSelector: {pool: blue}}}}}}]
-            - manager: example.com/alice
-              trainingRuntimeSpec:
-                template:
-                  spec:
-                    replicatedJobs: [{name: node, template: {spec: {template: {spec: {nodeSelector: {zone: east}}}}}}]
+          value: >-
+            (`{"runtimePatches": [{"manager": "example.com/alice", "trainingRuntimeSpec": {"template": {"spec":
+            {"replicatedJobs": [{"name": "node", "template": {"spec": {"template": {"spec": {"nodeSelector": {"pool":
+            "blue"}}}}}}]}}}}, {"manager": "example.com/alice", "trainingRuntimeSpec": {"template": {"spec":
+            {"replicatedJobs": [{"name": "node", "template": {"spec": {"template": {"spec": {"nodeSelector": {"zone":
+            "east"}}}}}}]}}}}]}`)
         dryRun: true
         expect: [{check: {'(contains($error || '''', ''Duplicate value''))': true}}]
 ---
@@ -523,10 +514,10 @@ spec:
   description: REF-02/defaults
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
-        bindings: [{name: labels, value: {}}, {name: spec, value: {}}]
+        bindings: [{name: labels, value: {}}, {name: spec, value: '(`{}`)'}]
         dryRun: true
         expect: [{check: {spec: {runtimeRef: {kind: ClusterTrainingRuntime, apiGroup: trainer.kubeflow.org}}}}]
 ---
@@ -537,8 +528,10 @@ spec:
   description: SUS-04/resume
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: {}}]}
-    - create: {file: objects/trainjob.yaml, bindings: [{name: labels, value: {}}, {name: spec, value: {suspend: true}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 1}, {name: pod, value: '(`{}`)'}]}
+    - create:
+        file: objects/trainjob.yaml
+        bindings: [{name: labels, value: {}}, {name: spec, value: '(`{"suspend": true}`)'}]
     - assert: {resource: {apiVersion: batch/v1, kind: Job, spec: {suspend: true}}}
     - assert:
         resource:
@@ -575,10 +568,10 @@ spec:
   description: RES-01/three-nodes
   steps:
   - try:
-    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 2}, {name: pod, value: {}}]}
+    - create: {file: objects/runtime.yaml, bindings: [{name: nodes, value: 2}, {name: pod, value: '(`{}`)'}]}
     - create:
         file: objects/trainjob.yaml
-        bindings: [{name: labels, value: {}}, {name: spec, value: {trainer: {numNodes: 3}}}]
+        bindings: [{name: labels, value: {}}, {name: spec, value: '(`{"trainer": {"numNodes": 3}}`)'}]
     - assert:
         resource:
           apiVersion: jobset.x-k8s.io/v1alpha2
