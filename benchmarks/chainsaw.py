@@ -1,6 +1,6 @@
 """Times ktconform and Chainsaw on the same twenty scenarios, on one cluster.
 
-    python benchmarks/chainsaw.py [--rounds 3] [--parallel 5,10,20]
+    python benchmarks/chainsaw.py [--rounds 3] [--parallel 10,20]
 
 Each tool is timed as a user would run it, from the start of its program until it has removed what it made. They take
 turns, after one run each that is not counted. A run counts only if all twenty pass and nothing is left behind.
@@ -97,7 +97,7 @@ class Contest:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--parallel", type=lambda text: list(map(int, text.split(","))), default=[5, 10, 20])
+    parser.add_argument("--parallel", type=lambda text: list(map(int, text.split(","))), default=[10, 20])
     arguments = parser.parse_args()
     chainsaw = build_chainsaw()
     seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
