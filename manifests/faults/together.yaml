@@ -40,7 +40,7 @@
   fault: The JobSet of a waiting TrainJob is never suspended.
   plant: [{write: anyone writes JobSet, set: {spec.suspend: false}}]
   step: '"train" is waiting'
-  seen: 1 running Pod
+  seen: its JobSet is active
 
 - scenario: ADM-09/late-queue
   fault: A Workload that was once inadmissible is left without quota.
