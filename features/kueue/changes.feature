@@ -240,7 +240,7 @@ Feature: Other changes to a queued job, its flavor and its priority
       Step: "train" is running
       Seen: its Workload is pending
       Report: kueue#1264
-    Known violation: On a deactivated Job the edit is undone (O9)
+    Known violation: A selector edit on a deactivated Job is undone (O9)
       In: Kueue
       Scenarios: deactivated
       Step: "train" keeps selector

@@ -338,7 +338,7 @@ Feature: Eviction, preemption and deactivation
   @EVI-17
   Rule: A Workload that is orphaned from its job finishes, and frees its quota
     Source: kueue#11596
-    Known violation: The quota is held for ever (B18)
+    Known violation: An orphaned Workload holds its quota for ever (B18)
       In: Kueue before v0.18.0
       Step: the queue has usage "cpu=0"
       Seen: usage "cpu=1"
@@ -357,7 +357,7 @@ Feature: Eviction, preemption and deactivation
   @EVI-18
   Rule: A finished Workload keeps its record of admission
     Source: kueue#7724, kueue#8612
-    Known violation: The record is erased (B19)
+    Known violation: A finished Workload's record of admission is erased (B19)
       In: Kueue from v0.15.0 before v0.15.3
       Step: the Workload of "train" keeps
       Seen: QuotaReserved=False

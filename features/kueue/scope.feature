@@ -169,7 +169,7 @@ Feature: Which jobs Kueue manages
     Source: kueue#13375, kueue:pkg/controller/jobframework/defaults.go
     Expectation: ours
     Releases: Kueue from v0.15.0
-    Known violation: The job is suspended, and nothing resumes it (O11)
+    Known violation: A queued job in an excluded namespace is suspended, and nothing resumes it (O11)
       In: Kueue
       Scenarios: job, trainjob
       Step: "train" as created is unsuspended
@@ -177,7 +177,7 @@ Feature: Which jobs Kueue manages
       Invariant: INV-12
       Seen: was suspended
       Report: none known
-    Known violation: The Pods of a Deployment are gated, and nothing ungates them (O11)
+    Known violation: A queued Deployment's Pods are gated in an excluded namespace, and nothing ungates them (O11)
       In: Kueue
       Scenarios: deployment
       Step: "web" has 1 running Pod

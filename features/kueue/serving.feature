@@ -271,7 +271,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
   Rule: A StatefulSet that Kueue does not manage scales freely
     Source: kueue#3991
     Releases: Kueue from v0.9.0
-    Known violation: It is held to the limits of a queued one (B31)
+    Known violation: An unmanaged StatefulSet is held to the limits of a queued one (B31)
       In: Kueue before v0.9.3, v0.10.1
       Step: "db" is given replicas 2
       Seen: spec.replicas
@@ -371,7 +371,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
 
     Source: kueue#14266
     Releases: Kueue from v0.11.0
-    Known violation: With no Pod ready the change is accepted, and never reaches the Workload
+    Known violation: With no Pod ready, a StatefulSet's change of queue is accepted, and never reaches the Workload
       In: Kueue from v0.15.6, v0.16.2
       Step: the request is refused, or else
       Seen: accepted, with queue "main"

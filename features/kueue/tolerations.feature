@@ -127,7 +127,7 @@ Feature: Tolerations, and changing them
     The flavor was chosen for the old tolerations, so the choice and the checks are made again.
 
     Source: kueue#1304
-    Known violation: The old Workload is kept (B23)
+    Known violation: A reserved Workload is kept after its Job's tolerations change (B23)
       In: Kueue before v0.6.0
       Step: the Workload of "train" is replaced
       Seen: the original

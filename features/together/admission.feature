@@ -251,7 +251,7 @@ Feature: Queueing and admitting a TrainJob
     Source: trainer#3580
     Expectation: ours
     Releases: Trainer from v2.3.0
-    Known violation: The job is stopped, and comes back charged for the new requests while it makes the old (O6)
+    Known violation: A runtime edit stops a running job, which comes back charged for requests that it does not make (O6)
       In: Kueue
       Step: the Workload of "train" stays unchanged
       Seen: it is gone
@@ -282,7 +282,7 @@ Feature: Queueing and admitting a TrainJob
       Step: the Workload of "train" is finished
       Seen: admitted
       Report: none known
-    Known violation: A waiting job is admitted, and can never be started (O7)
+    Known violation: A waiting job whose runtime is gone is admitted, and can never be started (O7)
       In: Kueue
       Scenarios: waiting
       Step: "train" is running

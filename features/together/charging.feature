@@ -7,7 +7,7 @@ Feature: What a TrainJob is charged
   @ADM-05
   Rule: The trainer's pod set counts every node
     Source: kueue#8135, kueue#8101
-    Known violation: It counts one, however many there are (B9)
+    Known violation: The trainer's pod set counts one node, however many there are (B9)
       In: Kueue before v0.14.6, v0.15.1
       Step: the Workload of "train" has count 3
       Seen: count 1

@@ -344,19 +344,19 @@ Feature: Kueue's override beside everyone else's
     for a change to an immutable field.
 
     Source: trainer#3888, kueue#14836
-    Known violation: The job is admitted and charged, and stays suspended for ever (O14, D1)
+    Known violation: A TrainJob with an empty or false value is admitted and charged, and stays suspended for ever (O14, D1)
       In: Kueue with Trainer from v2.2.0
       Scenarios: empty-variable, writable-mount
       Step: "train" is running
       Seen: suspended with 0 running Pods; its JobSet is suspended; its Workload is admitted
       Report: trainer#3888
-    Known violation: The job starts, and the value is dropped from the user's override (O14)
+    Known violation: A false value is dropped from the user's override (O14)
       In: Kueue with Trainer before v2.2.0
       Scenarios: writable-mount
       Invariant: INV-10
       Seen: another owner's override was changed
       Report: trainer#3888
-    Known violation: Resumed by hand, it cannot be suspended again, and makes Pods without quota (O14)
+    Known violation: Resumed by hand, a TrainJob with an empty value cannot be suspended again, and makes Pods without quota (O14)
       In: Kueue with Trainer from v2.2.0
       Scenarios: resumed-by-hand
       Step: "train" is suspended

@@ -62,7 +62,7 @@ Feature: The life of a TrainJob
     Kueue reads them to know when an evicted job has stopped.
 
     Source: trainer#2802
-    Known violation: The counts are never filled in
+    Known violation: A TrainJob's counts of Jobs are never filled in
       In: Trainer before v2.1.0
       Step: "train" has job status "suspended=1
       Seen: no job status
@@ -208,7 +208,7 @@ Feature: The life of a TrainJob
   @LIF-13
   Rule: A name that is too long for the job's Pods is refused
     Source: trainer#4389
-    Known violation: The job is accepted, and no JobSet can be made
+    Known violation: A TrainJob with too long a name is accepted, and no JobSet can be made
       In: Trainer before v2.4.0
       Scenarios: too-long
       Step: the request is refused
@@ -232,7 +232,7 @@ Feature: The life of a TrainJob
     Source: trainer#3960
     Expectation: ours
     Releases: Trainer from v2.3.0
-    Known violation: The new job is refused until the old one's snapshot has been collected (D13)
+    Known violation: A job of a reused name is refused until the old one's snapshot has been collected (D13)
       In: Trainer from v2.4.0
       Step: the request is accepted
       Seen: owned by another object

@@ -45,7 +45,7 @@ Feature: managedBy
   @MBY-04
   Rule: Trainer leaves MultiKueue's jobs alone
     Source: trainer#3632, trainer#3681, trainer#2198
-    Known violation: Trainer runs the job anyway
+    Known violation: Trainer runs a job that is MultiKueue's
       In: Trainer before v2.3.0
       Step: "remote" gets no JobSet
       Seen: 1 JobSet

@@ -132,7 +132,7 @@ Feature: Who owns an override
   Rule: A new override is given the time, unless it brings its own
     Source: trainer#3319, trainer#3363
     Releases: Trainer from v2.2.0
-    Known violation: No time is set
+    Known violation: A new override gets no time
       In: Trainer before v2.2.0-rc.1
       Scenarios: stamped
       Step: the override

@@ -55,7 +55,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   @RES-04
   Rule: The resources per node land on the trainer's container alone
     Source: trainer#2308, trainer#3602
-    Known violation: They are ignored on a runtime with no ML policy (D12)
+    Known violation: The resources per node are ignored on a runtime with no ML policy (D12)
       In: Trainer from v2.3.0
       Scenarios: no-policy
       Step: the JobSet of "train" has requests "cpu=4"
@@ -112,7 +112,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   @RES-08
   Rule: A Torch job cannot set the variables that Trainer reserves
     Source: trainer#2307, trainer#3239
-    Known violation: They are checked only if the job also sets its processes per node
+    Known violation: Reserved variables are checked only if the job also sets its processes per node
       In: Trainer before v2.2.0
       Scenarios: reserved
       Step: the request is refused
@@ -135,13 +135,13 @@ Feature: A TrainJob's size and settings reach its JobSet
   @RES-09
   Rule: A negative number of nodes is refused
     Source: trainer#3805, trainer#3809
-    Known violation: A TrainJob's is accepted, and no Job can be made (D6)
+    Known violation: A TrainJob with a negative number of nodes is accepted, and no Job can be made (D6)
       In: Trainer before v2.4.0
       Scenarios: negative
       Step: the request is refused
       Seen: accepted
       Report: trainer#3805
-    Known violation: A runtime's is accepted (D6)
+    Known violation: A runtime with a negative number of nodes is accepted (D6)
       In: Trainer
       Scenarios: runtime
       Step: the request is refused

@@ -281,13 +281,13 @@ Feature: Which overrides are accepted, and when they may change
   @VAL-11
   Rule: The trainer's and the initializers' settings cannot change
     Source: trainer#3157, trainer#3995
-    Known violation: A change is accepted, and the JobSet then refuses it and stays suspended
+    Known violation: A change to the trainer's settings is accepted, and the JobSet refuses it and stays suspended
       In: Trainer before v2.2.0
       Scenarios: nodes, initializer, added, removed
       Step: the request is refused
       Seen: accepted
       Report: trainer#3157
-    Known violation: The settings can be added and removed, as only a changed value is checked (D10)
+    Known violation: The trainer's settings can be added and removed, as only a changed value is checked (D10)
       In: Trainer from v2.2.0
       Scenarios: added, removed
       Step: the request is refused
@@ -329,7 +329,7 @@ Feature: Which overrides are accepted, and when they may change
   @VAL-13
   Rule: Malformed tolerations and mounts in an override are refused
     Source: trainer#3961
-    Known violation: They are accepted, and no Job can be made
+    Known violation: Malformed tolerations and mounts are accepted, and no Job can be made
       In: Trainer before v2.4.0
       Scenarios: operator, effect, exists-with-value, no-key, seconds, empty-path, repeated-path
       Step: the request is refused

@@ -1,8 +1,10 @@
 """`report.json`, the one record of a run."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
+
+from ktconform.spec.model import KnownViolation
 
 FORMAT = 1
 
@@ -51,6 +53,17 @@ class Known(Record):
     reports: list[str] = []
     """References such as `kueue#15161`; empty if no upstream report is known."""
     racy: bool = False
+
+    @classmethod
+    def of(cls, known: KnownViolation) -> Self:
+        return cls(
+            label=known.label,
+            summary=known.summary,
+            releases=str(known.releases),
+            fixed_in=known.releases.ends,
+            reports=list(known.reports),
+            racy=known.racy,
+        )
 
 
 class Finding(Record):

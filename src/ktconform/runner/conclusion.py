@@ -14,7 +14,7 @@ from ktconform.runner.plan import result_of
 from ktconform.scenario import canary
 from ktconform.scenario.findings import Broken
 from ktconform.scenario.world import World
-from ktconform.spec.model import KnownViolation, Requirement, Spec, Symptom
+from ktconform.spec.model import Requirement, Spec, Symptom
 from ktconform.spec.versions import Releases
 
 
@@ -49,7 +49,7 @@ def conclude(world: World, spec: Spec, error: Exception | None) -> Conclusion:
     result.seconds = round(world.stage.history.now(), 2)
     result.timeline = evidence.timeline(world)
     if result.outcome != "passed":
-        result.manifests = [made.submitted for made in world.stage.made]
+        result.manifests = world.stage.sent
         conclusion.files = evidence.gather(world, result)
     if not conclusion.problem and (world.session.clean_up or result.outcome != "passed"):
         with contextlib.suppress(Outage):
@@ -108,9 +108,9 @@ def judge(result: ScenarioResult, rule: Requirement, releases: Releases) -> None
     shown = []
     for finding in result.findings:
         if known := next((each for each in recorded if _shows(finding, each.symptoms)), None):
-            finding.known = _as_record(known)
+            finding.known = Known.of(known)
             shown.append(known)
-    result.known_not_seen = [_as_record(each) for each in recorded if each not in shown]
+    result.known_not_seen = [Known.of(each) for each in recorded if each not in shown]
     if not result.findings:
         result.outcome = "passed"
     elif rule.status == "proposed" and all(_shows(each, rule.declined) for each in result.findings):
@@ -121,14 +121,3 @@ def judge(result: ScenarioResult, rule: Requirement, releases: Releases) -> None
 
 def _shows(finding: Finding, symptoms: tuple[Symptom, ...]) -> bool:
     return any(each.matches(finding.step, finding.invariant, finding.seen) for each in symptoms)
-
-
-def _as_record(known: KnownViolation) -> Known:
-    return Known(
-        label=known.label,
-        summary=known.summary,
-        releases=str(known.releases),
-        fixed_in=known.releases.ends,
-        reports=list(known.reports),
-        racy=known.racy,
-    )

@@ -9,6 +9,7 @@ from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, condition, describe, dig, is_deleting, merge_patch, name_of, uid_of
 from ktconform.report.model import Moment, ScenarioResult
+from ktconform.scenario.language.codecs import CODECS
 from ktconform.scenario.scene import state_of
 from ktconform.scenario.stage import JOB_KINDS
 from ktconform.scenario.world import World
@@ -28,12 +29,30 @@ def timeline(world: World) -> list[Moment]:
         state = "deleted" if change.deleted or (obj["kind"] == "Pod" and is_deleting(obj)) else state_of(obj)
         is_edit = uid in states and change.revision in world.stage.own_revisions and not change.deleted
         if state != states.get(uid) or is_edit:
-            note = "changed by the scenario" if is_edit else condition(obj, _REASON_OF.get(state, "")).get("reason", "")
+            note = "changed by the scenario" if is_edit else world.plainly(_note(obj, state))
             # Watches deliver out of step; the order is the cluster's.
             at = max(round(change.at, 2), moments[-1].at if moments else 0)
             moments.append(Moment(at=at, kind=obj["kind"], name=name_of(obj), state=state, note=note))
         states[uid] = state
     return moments
+
+
+def _note(obj: Obj, state: str) -> str:
+    """Why it is in that state, or where it is to run."""
+    if state in ("admitted", "reserved"):
+        assignments = dig(obj, "status.admission.podSetAssignments", [])
+        return "flavor " + ", ".join(
+            sorted({name for each in assignments for name in each.get("flavors", {}).values()})
+        )
+    if state == "active":
+        template = dig(obj, "spec.replicatedJobs[0].template.spec.template") or dig(obj, "spec.template", obj)
+        selects = CODECS["pairs"].decode(dig(template, "spec.nodeSelector", {}))
+        tolerates = CODECS["tolerations"].decode(dig(template, "spec.tolerations", []))
+        said = (
+            f"{verb} {', '.join(items)}" for verb, items in (("selects", selects), ("tolerates", tolerates)) if items
+        )
+        return "; ".join(said)
+    return str(condition(obj, _REASON_OF.get(state, "")).get("reason", ""))
 
 
 def gather(world: World, result: ScenarioResult) -> dict[str, str]:

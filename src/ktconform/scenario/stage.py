@@ -52,6 +52,8 @@ class Stage:
         self.namespace = f"kt-{re.sub('[^a-z0-9]+', '-', label.lower())[:12].strip('-')}-{secrets.token_hex(3)}"
         self.history = History(api)
         self.made: list[Made] = []
+        self.sent: list[Obj] = []
+        """All that we asked to create, refused or not."""
         self.own_revisions: set[int] = set()
         self.last_write = 0.0
         self.settings: list[Change] = []
@@ -92,6 +94,7 @@ class Stage:
         else:
             metadata["labels"] = {**metadata.get("labels", {}), **self._labels}
         submitted = self.session.dialect.write({**obj, "metadata": metadata})
+        self.sent += [submitted] * (submitted not in self.sent)
         reply = (api or self.api).create(submitted, dry_run=dry_run, strict=strict)
         if obj["kind"] in JOB_KINDS and not dry_run:
             self.follow(obj["kind"], since=str(revision_of(reply.body) - 1))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ktconform.report.model import Known
-from ktconform.spec.model import KnownViolation, Requirement, Scenario, Spec, Status, Symptom
+from ktconform.spec.model import Requirement, Scenario, Spec, Status, Symptom
 
 STATUSES: dict[Status, tuple[str, str]] = {
     "shipped": ("good", "Releases that have the feature must keep the rule."),
@@ -45,17 +45,6 @@ def conditions(rule: Requirement, scenario: Scenario) -> list[str]:
     return own + [f"needs {_NEEDS.get(need, need)}" for need in sorted(scenario.needs)]
 
 
-def as_reported(known: KnownViolation) -> Known:
-    return Known(
-        label=known.label,
-        summary=known.summary,
-        releases=str(known.releases),
-        fixed_in=known.releases.ends,
-        reports=list(known.reports),
-        racy=known.racy,
-    )
-
-
 def symptom(recorded: Symptom) -> str:
     place = f"the invariant {recorded.invariant}" if recorded.invariant else f"the step `{recorded.step}`"
     return f"{place} sees {' or '.join(f'`{seen}`' for seen in recorded.seen)}"
@@ -65,7 +54,7 @@ def defects(rules: Iterable[Requirement]) -> list[tuple[Known, list[Requirement]
     """Each known violation once, with the requirements that it breaks. Those without a fix come first."""
     found: dict[str, tuple[Known, list[Requirement]]] = {}
     for rule in rules:
-        for known in map(as_reported, rule.known):
+        for known in map(Known.of, rule.known):
             broken = found.setdefault(repr(known), (known, []))[1]
             if rule not in broken:
                 broken.append(rule)

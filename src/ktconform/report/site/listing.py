@@ -88,7 +88,7 @@ def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) ->
         ]
     )
     for recorded in rule.known:
-        known = facts.as_reported(recorded)
+        known = Known.of(recorded)
         screen.heading("KNOWN VIOLATION", words.defect(known), KNOWN)
         screen.rows(
             [
