@@ -9,7 +9,9 @@ from tenacity import Retrying, stop_after_delay, wait_fixed
 from ktconform.clusters import permissions, tenancy
 from ktconform.clusters.base import RUN_LABEL
 from ktconform.clusters.sweep import NAMESPACES
+from ktconform.errors import Outage
 from ktconform.files import yaml_documents
+from ktconform.kube.api import Api
 from ktconform.kube.objects import name_of
 
 pytestmark = pytest.mark.cluster
@@ -86,3 +88,17 @@ def test_a_run_on_another_machine_is_alive_only_while_it_shows_a_pulse(staging, 
         run._leaving.set()
         monkeypatch.setattr(tenancy, "SILENCE_SECONDS", 4)
         assert not tenancy.is_alive(staging.api, "far", print)
+
+
+def test_a_dropped_connection_does_not_end_the_clean_up(staging, monkeypatch):
+    drops, delete = [Outage("API server", "no answer to DELETE: EOF")], Api.delete
+
+    def drop_once(api, obj):
+        if drops:
+            raise drops.pop()
+        delete(api, obj)
+
+    monkeypatch.setattr(Api, "delete", drop_once)
+    with tenancy.Tenancy(staging.access, "dropped", print):
+        assert staging.api.get(NAMESPACES, tenancy.marker_name("dropped"))
+    assert (drops, staging.api.get(NAMESPACES, tenancy.marker_name("dropped"))) == ([], None)

@@ -6,6 +6,8 @@ import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
 from ktconform.clusters import permissions
 from ktconform.clusters.base import RUN_LABEL
 from ktconform.errors import Outage
@@ -20,6 +22,12 @@ _PODS = Resource("v1", "Pod", "pods", namespaced=True)
 _GRACE_SECONDS = 3
 """How long nothing must change before the finalizers that controllers have not removed are taken off."""
 _STUCK_SECONDS = 90
+_ATTEMPTS = 5
+
+
+def _is_dropped_connection(error: BaseException) -> bool:
+    """A busy server drops some. One that has stopped answering is not waited for again."""
+    return isinstance(error, Outage) and "no answer" in error.cause and "timed out" not in error.cause
 
 
 class Sweeper:
@@ -50,8 +58,16 @@ class Sweeper:
     def sweep(self, runs: Collection[str]) -> None:
         """Returns once it is all gone. Raises Outage, naming what is left, if that stops getting less."""
         selector = f"{RUN_LABEL} in ({','.join(runs)})"
-        while objects := list(self._list(selector)):
-            self._remove(objects, selector)
+        attempts = Retrying(
+            retry=retry_if_exception(_is_dropped_connection),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=wait_exponential(0.2 * self._scale),
+            reraise=True,
+        )
+        for attempt in attempts:
+            with attempt:
+                while objects := list(self._list(selector)):
+                    self._remove(objects, selector)
 
     def _remove(self, objects: list[Obj], selector: str) -> None:
         left = {uid_of(obj): obj for obj in objects}
