@@ -59,7 +59,8 @@ def test_a_kept_record_opens_whole(rehearse, tmp_path):
     outputs.write_all(outputs.load(KEPT), tmp_path)
     assert json.loads((tmp_path / "rehearsal.json").read_text()) == kept
     shown = rehearse("--show", KEPT)
-    assert shown.words.startswith("SAFE AFTER THESE STEPS")
+    assert shown.words.startswith("NOT SAFE")
+    assert "STEPS, AS REHEARSED" in shown.words
     assert all(len(line) <= 80 for line in shown.out.splitlines() if "$ kubectl" not in line and " " in line.strip())
     for page in ("rehearsal.html", "rehearsal.md"):
         assert "kueue runtime patch not found" in (tmp_path / page).read_text()

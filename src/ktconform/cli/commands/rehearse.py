@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ktconform.cli.cluster_options import scale_factor as timeout_scale
+from ktconform.cli.cluster_options import scale_factor
 from ktconform.cli.commands import Commands
 from ktconform.cli.console import say
 from ktconform.errors import BadInput
@@ -46,7 +46,7 @@ def register(commands: Commands) -> None:
     add("--rollback", action="store_true", help="also go back to the old releases, and disturb the jobs then")
     add("--no-remedy", action="store_true", help="do not look for steps that make the upgrade safe")
     add("--kubernetes", metavar="V", help="the Kubernetes release, such as 1.34")
-    add("--timeout-scale", type=timeout_scale, default=1.0, metavar="N", help="stretch every wait N times")
+    add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
     add = parser.add_argument_group("output").add_argument
     add("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="default: %(default)s")
     add = parser.add_argument_group("instead of rehearsing").add_mutually_exclusive_group().add_argument

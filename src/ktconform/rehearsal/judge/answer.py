@@ -4,6 +4,12 @@ from ktconform.rehearsal.model import Answer, Rehearsal, Verdict
 from ktconform.rehearsal.wording import objects
 from ktconform.report.words import count
 
+_CULPRITS = {
+    "upgrade": "As it stands, the upgrade",
+    "interval": "The interval between the two upgrades",
+    "rollback": "Rolling back",
+}
+
 
 def answer(rehearsal: Rehearsal) -> Answer:
     jobs = [each for each in rehearsal.objects if each.is_job]
@@ -42,7 +48,15 @@ def answer(rehearsal: Rehearsal) -> Answer:
 
 
 def _harm(broken: list[Verdict]) -> str:
-    phases = {check.phase for each in broken for check in each.checks if check.outcome == "broken"} - {"remedy"}
-    cause = {"interval": "The interval between the two upgrades", "rollback": "Rolling back"}
-    culprit = next((cause[phase] for phase in sorted(phases) if "upgrade" not in phases), "As it stands, the upgrade")
-    return f"{culprit} breaks {objects(broken)}."
+    phases = {(each.kind, each.namespace, each.name): _breaking_phases(each) or {"upgrade"} for each in broken}
+    told = []
+    for phase, culprit in _CULPRITS.items():
+        if hit := [
+            each for each in broken if phase in phases[each.kind, each.namespace, each.represented_by or each.name]
+        ]:
+            told.append(f"{culprit} breaks {objects(hit)}.")
+    return " ".join(told)
+
+
+def _breaking_phases(verdict: Verdict) -> set[str]:
+    return {check.phase for check in verdict.checks if check.outcome == "broken"}

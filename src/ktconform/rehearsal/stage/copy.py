@@ -94,7 +94,10 @@ class Copy:
         """As a person would: on the Workloads where there are any, and otherwise on the job."""
         if look.open_workloads:
             changing = [each for each in look.open_workloads if dig(each, "spec.active", True) == paused]
-            return [self.patch(workload, {"spec": {"active": not paused}}) for workload in changing]
+            return [
+                self.patch(self.site.as_kubectl_sees(workload), {"spec": {"active": not paused}})
+                for workload in changing
+            ]
         if look.kind in kinds.SUSPENDABLE and Ref.of(look.job) not in self.queued and look.is_suspended != paused:
             return [self.patch(look.job, {"spec": {"suspend": paused}})]
         return []

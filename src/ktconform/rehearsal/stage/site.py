@@ -8,6 +8,7 @@ from ktconform.dialects.apis import Dialect
 from ktconform.errors import Outage
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.objects import Obj, describe, name_of
+from ktconform.rehearsal import kinds
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.stage.logs import Log, Unreadable, shortened
@@ -82,6 +83,11 @@ class Site:
     def resource(self, kind: str) -> Resource | None:
         version = self.dialect.api_versions().get(kind)
         return self.api.resource(version, kind) if version else None
+
+    def as_kubectl_sees(self, obj: Obj) -> Obj:
+        """A person edits a Kueue object in the preferred version, whose rules are not those of the stored one."""
+        preferred = self.api.request("GET", f"/apis/{kinds.KUEUE}").body["preferredVersion"]["groupVersion"]
+        return {**obj, "apiVersion": preferred}
 
     def swap(self, setups: list[Setup], set_aside: Callable[[str, Unreadable], None]) -> list[Setting]:
         """Applies each release's manifests over what is there, and returns once it works.
@@ -183,7 +189,7 @@ class Site:
                 controller=name,
                 effect="left-behind",
                 field=describe(webhooks),
-                summary=f"{describe(webhooks)} stays behind and fails every write that it covers.",
+                summary=f"{describe(webhooks)} stays behind when its release is replaced, and fails writes.",
                 error=outage.cause,
                 remedy=f"Run `kubectl delete {webhooks['kind'].lower()} {name_of(webhooks)}`, as the rehearsal did.",
             )
