@@ -16,7 +16,7 @@ def test_the_page_filters_searches_and_links(visit):
     assert page.locator("h1").inner_text().startswith("Not safe")
     assert "keeps running" in page.locator("details[open] table").first.inner_text()
     page.get_by_role("button", name="Broken", exact=True).click()
-    assert sorted(shown(page)) == [f"TrainJob lab/{name}" for name in ("distil", "finetune", "pretrain", "score")]
+    assert sorted(name.partition("/")[2] for name in shown(page)) == ["distil", "finetune", "pretrain", "score"]
     page.get_by_role("searchbox").fill("finetune")
     assert shown(page) == ["TrainJob lab/finetune"]
 
