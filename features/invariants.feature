@@ -115,7 +115,7 @@ Feature: What is always true
 
   @INV-07
   Rule: A job's running Pods request no more than its Workload reserves
-    Pods that are ending do not count, nor does a resize that Kueue has yet to notice.
+    Pods that are ending or whose Job is deleted do not count, nor does a resize that Kueue has yet to notice.
 
     Source: kueue#8135, kueue#8101, trainer#3551
     Known violation: The runtime's memory is requested and not charged (O5)

@@ -183,6 +183,21 @@ def test_a_pod_that_was_under_way_at_an_eviction_is_no_breach():
     assert story.broken() == set()
 
 
+def test_the_pod_of_a_deleted_job_does_not_count_against_the_job_that_replaces_it():
+    story = Story()
+    story.queue("a", "JobSet")
+    story.admit("a")
+    story.start("a")
+    story.add("Job", "old", "a", spec={})
+    story.pod("old")
+    story.changes.append(Change(story.objects["old"], True, len(story.changes) + 1, 0.0))
+    story.add("Job", "new", "a", spec={})
+    story.pod("new")
+    assert story.broken() == set()
+    story.pod("new")
+    assert story.broken() == {"INV-07"}
+
+
 def test_resuming_by_hand_excuses_pods_only_for_a_while():
     story = Story()
     story.queue("a")

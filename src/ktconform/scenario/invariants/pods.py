@@ -22,7 +22,9 @@ def _starting_unit(ledger: Ledger) -> Obj | None:
 
 
 def _belongs_to(ledger: Ledger, pod: Obj, workload: Obj) -> bool:
-    """False for a Pod of a Job that has run since before this reservation, and is on its way out."""
+    """False for a Pod on its way out: an owner is deleted, or its Job has run since before this reservation."""
+    if any(is_deleting(each) or uid_of(each) not in ledger.scene.live for each in ledger.scene.lineage(pod)):
+        return False
     owner = controller_of(pod)
     if not owner or owner["kind"] != "Job":
         return True
