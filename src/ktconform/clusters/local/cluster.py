@@ -9,7 +9,7 @@ from ktconform.clusters import shipped
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.controller import LocalController, service_account
-from ktconform.clusters.local.host import Host
+from ktconform.clusters.local.host import MEMORY_LIMIT, Host
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.dialects.launch import check_local
 from ktconform.errors import Outage
@@ -39,7 +39,7 @@ class LocalCluster(Cluster):
         timeout_scale: float = 1.0,
         admission_policies: bool = False,
         kwok: Source | None = None,
-        memory_limit: str = "off",
+        memory_limit: str = MEMORY_LIMIT,
     ) -> None:
         """`kubernetes` is what `kubernetes_release` returns. `admission_policies` serves MutatingAdmissionPolicy."""
         for source in sources:

@@ -12,11 +12,11 @@ from ktconform.errors import Outage
 from ktconform.releases.processes import Command, Processes, tail
 
 _START_SECONDS = 60
+MEMORY_LIMIT = "1600MiB"
 # A cluster lives for minutes, so trade some memory for fewer garbage collections.
 # Nothing may find another cluster.
 _ENVIRONMENT = {
     "GOGC": "300",
-    "GOMEMLIMIT": "1500MiB",
     "KUBECONFIG": "",
     "KUBERNETES_SERVICE_HOST": "",
     "NO_PROXY": "*",
@@ -25,7 +25,7 @@ _ENVIRONMENT = {
 
 
 class Host:
-    def __init__(self, timeout_scale: float, memory_limit: str = "off") -> None:
+    def __init__(self, timeout_scale: float, memory_limit: str = MEMORY_LIMIT) -> None:
         """`memory_limit`, such as `900MiB`, is where each process starts to collect its garbage eagerly."""
         self._memory_limit = memory_limit
         self._processes = Processes()
