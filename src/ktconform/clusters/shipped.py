@@ -7,9 +7,10 @@ from ktconform.errors import Outage
 from ktconform.files import yaml_documents
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, describe, dig, is_true, name_of
+from ktconform.kube.objects import Obj, describe, dig, is_true
 from ktconform.kube.watch import await_object
 from ktconform.layout import MANIFESTS
+from ktconform.releases import manifests as rendered
 
 CRD = "CustomResourceDefinition"
 CONFIG_KEY = "controller_manager_config.yaml"
@@ -21,10 +22,9 @@ def of_kind(manifests: Iterable[Obj], *kinds: str) -> list[Obj]:
 
 
 def deployment(name: str, manifests: list[Obj]) -> Obj:
-    found = of_kind(manifests, "Deployment")
-    if not found:
+    if not (found := rendered.deployment(name, manifests)):
         raise Outage(name, "its manifests hold no Deployment, which would name its namespace and service account")
-    return next((each for each in found if name in name_of(each) and "manager" in name_of(each)), found[0])
+    return found
 
 
 def configuration(manifests: list[Obj]) -> Obj:
