@@ -103,5 +103,16 @@ def test_a_race_that_fell_the_other_way_is_no_regression():
     assert judge(report(shown, earlier=report(result(0, "passed", known_not_seen=[race])))).exit_code == 0
 
 
-def test_a_skipped_scenario_that_was_asked_for_by_id_is_no_verdict():
-    assert judge(report("passed", "skipped", selection=Selection(named=["TOL-01/s1"]))).exit_code == 3
+@pytest.mark.parametrize(
+    ("only", "listed", "code"),
+    [
+        (["TOL-01/s0", "tol-01/s1"], ["passed", "skipped"], 3),
+        (["TOL-01"], ["skipped", "skipped"], 3),
+        (["TOL-01"], ["passed", "skipped"], 0),
+    ],
+    ids=["the scenario", "the whole requirement", "a part of the requirement"],
+)
+def test_an_id_that_was_asked_for_and_skipped_is_no_verdict(only, listed, code):
+    other = ScenarioResult(id="TOL-02/a", requirement="TOL-02", title="t", outcome="passed")
+    selection = Selection(only=only, named=["TOL-01/s0", "TOL-01/s1"])
+    assert judge(report(*listed, other, selection=selection)).exit_code == code

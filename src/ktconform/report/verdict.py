@@ -89,13 +89,24 @@ def _doubts(report: Report, counts: Counter[Outcome]) -> list[str]:
         reasons.append(_some(untested, "scenario could not be tested", "scenarios could not be tested"))
     elif not any(counts[outcome] for outcome in RAN):
         reasons.append("nothing ran")
-    if named := [
-        each.id for each in report.scenarios if each.outcome == "skipped" and each.id in report.selection.named
-    ]:
+    if named := _named_and_skipped(report):
         reasons.append(f"asked for by id, and skipped: {_listed(named)}")
     if report.baseline and (lost := _lost_coverage(report, report.baseline)):
         reasons.append(f"tested in the baseline, and not now: {_listed(lost)}")
     return reasons
+
+
+def _named_and_skipped(report: Report) -> list[str]:
+    """A requirement that is named has been skipped only if none of its scenarios ran."""
+    words = {word.lower() for word in report.selection.only}
+    tested = {each.requirement for each in report.scenarios if each.outcome in RAN}
+    return [
+        each.id
+        for each in report.scenarios
+        if each.outcome == "skipped"
+        and each.id in report.selection.named
+        and (each.requirement not in tested or words & {name.lower() for name in (each.id, *each.aliases)})
+    ]
 
 
 def _lost_coverage(report: Report, baseline: Baseline) -> list[str]:
