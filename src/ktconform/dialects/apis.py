@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ktconform.dialects import overrides
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.objects import Obj, dig, put
+from ktconform.spec.versions import MAIN_CRD
 
 _CRDS = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False)
 _FIXED = {
@@ -20,11 +21,6 @@ _KINDS = {
     "trainer": ("TrainJob", "TrainingRuntime", "ClusterTrainingRuntime"),
     "jobset": ("JobSet",),
 }
-MAIN_CRDS = {
-    "kueue": "workloads.kueue.x-k8s.io",
-    "trainer": "trainjobs.trainer.kubeflow.org",
-    "jobset": "jobsets.jobset.x-k8s.io",
-}
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ class Dialect:
     @classmethod
     def of(cls, api: Api) -> "Dialect":
         versions, field = {}, ""
-        for controller, name in MAIN_CRDS.items():
+        for controller, name in MAIN_CRD.items():
             if crd := api.get(_CRDS, name):
                 stored = next(version for version in crd["spec"]["versions"] if version["storage"])
                 versions[controller] = f"{crd['spec']['group']}/{stored['name']}"

@@ -12,13 +12,8 @@ from ktconform.releases.cache import Say, cached, is_cached
 from ktconform.releases.catalogue import Program
 from ktconform.releases.processes import Command, Processes
 from ktconform.releases.tools import tool
-from ktconform.spec.versions import TITLES, Version
+from ktconform.spec.versions import MAIN_CRD, TITLES, Version
 
-MAIN_CRD = {
-    "kueue": "workloads.kueue.x-k8s.io",
-    "trainer": "trainjobs.trainer.kubeflow.org",
-    "jobset": "jobsets.jobset.x-k8s.io",
-}
 _RECIPES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _SUFFIXES = (".yaml", ".yml", ".json")
 _NAMESPACED = ("Deployment", "Service", "ServiceAccount", "ConfigMap", "Secret", "Role", "RoleBinding")

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 
 CONTROLLERS = ("kueue", "trainer", "jobset")
 TITLES = {"kueue": "Kueue", "trainer": "Trainer", "jobset": "JobSet", "kubernetes": "Kubernetes"}
+MAIN_CRD = {
+    "kueue": "workloads.kueue.x-k8s.io",
+    "trainer": "trainjobs.trainer.kubeflow.org",
+    "jobset": "jobsets.jobset.x-k8s.io",
+}
 
 _VERSION = re.compile(r"v?(\d+)\.(\d+)\.(\d+)(?:-([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?", re.ASCII)
 _LIST = r"v[\w.-]+(?:, v[\w.-]+)*"

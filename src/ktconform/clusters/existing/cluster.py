@@ -15,10 +15,9 @@ from ktconform.kube.access import Access
 from ktconform.kube.api import Api
 from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
-from ktconform.releases.manifests import MAIN_CRD
 from ktconform.releases.processes import Processes
 from ktconform.report.model import Component
-from ktconform.spec.versions import CONTROLLERS, TITLES, Releases, Version
+from ktconform.spec.versions import CONTROLLERS, MAIN_CRD, TITLES, Releases, Version
 
 _SAMPLE_NAMESPACE = {"kubernetes.io/metadata.name": "kt-sample", RUN_LABEL: "sample"}
 

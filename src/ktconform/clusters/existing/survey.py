@@ -9,8 +9,7 @@ from ktconform.kube.api import Api, Resource
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, describe, dig, is_deleting, labels_of, name_of
 from ktconform.releases.catalogue import program
-from ktconform.releases.manifests import MAIN_CRD
-from ktconform.spec.versions import Version
+from ktconform.spec.versions import MAIN_CRD, Version
 
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
 _PODS = Resource("v1", "Pod", "pods", namespaced=True)

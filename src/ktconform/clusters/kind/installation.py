@@ -11,7 +11,7 @@ from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, labels_of, merged, name_of
-from ktconform.releases.manifests import MAIN_CRD
+from ktconform.spec.versions import MAIN_CRD
 
 _CONTENT = "ktconform.example/content"
 _INSTALLED = "ktconform.example/installed"
