@@ -1,7 +1,7 @@
 """Whole rehearsals, on real controllers."""
 
 import pytest
-from productions import configuration, exported, job, queues, runtime, text, trainjob, varied
+from productions import configuration, exported, job, queues, runtime, serving, text, trainjob, varied
 
 from ktconform.releases.catalogue import catalogue
 
@@ -29,7 +29,7 @@ def test_a_new_configuration_breaks_one_kind_of_job_and_no_other(rehearse, saved
     assert result.code == 1
     assert result.record["problems"] == []
     broken = {name for name, each in result.objects.items() if each["outcome"] == "broken"}
-    assert broken == {"fragile", "nightly", "unready"}
+    assert broken == {"fragile", "nightly", "unready"}, result.out
     assert outcomes(result, "fragile")["left-alone"] == "unaffected"
     assert outcomes(result, "fragile")["evict"] == "broken"
     assert "PodsReadyTimeout" in result.objects["unready"]["summary"]
@@ -58,6 +58,16 @@ def test_a_job_that_never_starts_is_not_blamed_on_the_upgrade(rehearse, saved):
     result = rehearse(*ONLY_KUEUE, saved(text(*queues(), job("score"), job("lost", queue="typo"))))
     assert (result.code, result.record["answer"]["word"]) == (0, "safe")
     assert [result.objects[name]["outcome"] for name in ("score", "lost")] == ["unaffected", "already-broken"]
+
+
+@pytest.mark.on_demand
+def test_pods_never_wait_for_the_claims_that_stand_in_for_theirs(rehearse, saved):
+    """Ten at once, as a claim that is bound late shows only in a race."""
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    claims = [{"metadata": {"name": "data"}, "spec": spec}]
+    stores = [serving("StatefulSet", f"store{number}", volumeClaimTemplates=claims) for number in range(10)]
+    result = rehearse(*ONLY_KUEUE, saved(text(*queues(gpus=10), *stores, configuration("pod", "statefulset"))))
+    assert {each["outcome"] for each in result.objects.values()} == {"unaffected"}, result.out
 
 
 @pytest.mark.on_demand

@@ -21,7 +21,7 @@ _SYSTEM_USERS = (ADMIN, "kube-controller-manager", "kube-scheduler", "kwok")
 _ETCD, _ETCD_PEER = "unix://etcd.sock:0", "unix://etcd-peer.sock:0"
 _CONTROLLERS = (
     "job,deployment,replicaset,statefulset,garbagecollector,namespace,serviceaccount,clusterrole-aggregation,"
-    "persistentvolume-binder,resourcequota"
+    "resourcequota"
 )
 _KWOK_STAGES = ("node-initialize", "pod-ready", "pod-delete")
 _FAST_CLIENT = ("--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000")

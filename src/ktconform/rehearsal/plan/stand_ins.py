@@ -79,6 +79,7 @@ def _pods_needs(job: Job, inventory: Inventory) -> Iterator[Obj]:
 
 
 def bound_claim(namespace: str, name: str) -> list[Obj]:
+    """Bound from the start. Kubernetes's binder can take 15 s, and a Pod would read as unschedulable meanwhile."""
     volume, size = f"{namespace}.{name}"[:253].rstrip(".-"), {"storage": "1Gi"}
     shared = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
     source = {"hostPath": {"path": f"/{STAND_IN}"}, "claimRef": {"namespace": namespace, "name": name}}
@@ -86,6 +87,7 @@ def bound_claim(namespace: str, name: str) -> list[Obj]:
         Ref("PersistentVolumeClaim", namespace, name),
         spec={**shared, "volumeName": volume, "resources": {"requests": size}},
     )
+    claim["metadata"]["annotations"] = {"pv.kubernetes.io/bind-completed": "yes"}
     return [made(Ref("PersistentVolume", "", volume), spec={**shared, **source, "capacity": size}), claim]
 
 
