@@ -4,6 +4,7 @@ import base64
 import binascii
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -86,9 +87,15 @@ def _is_entry(item: Any, kind: str) -> bool:
     return isinstance(item, dict) and "name" in item and isinstance(item.get(kind) or {}, dict)
 
 
+@lru_cache(maxsize=16)
+def _parse(content: bytes) -> list[Any]:
+    """Every scenario connects anew, and would otherwise parse the same file."""
+    return [each for each in yaml.safe_load_all(content) if each is not None]
+
+
 def _read(file: Path) -> dict[str, Any]:
     try:
-        documents = [each for each in yaml.safe_load_all(file.read_bytes()) if each is not None]
+        documents = _parse(file.read_bytes())
     except OSError as error:
         raise BadInput(f"kubeconfig {file}: {error.strerror}") from error
     except (yaml.YAMLError, ValueError) as error:

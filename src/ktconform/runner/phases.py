@@ -1,5 +1,6 @@
 """A cluster under one Kueue configuration after another."""
 
+import contextlib
 import secrets
 from dataclasses import replace
 
@@ -39,6 +40,12 @@ class Phases:
             raise Outage("the first test objects", f"they were refused: {refusal.message}") from refusal
         self._configuration = configuration.name
         return self.session
+
+    def leave(self) -> None:
+        """After the last scenario. Whatever this cannot remove, stopping the cluster does."""
+        if self._aviary and not self.cluster.disposable:
+            with contextlib.suppress(Outage):
+                self._aviary.remove()
 
     def _start(self, configuration: KueueConfiguration) -> Session:
         cluster, run = self.cluster, secrets.token_hex(4)

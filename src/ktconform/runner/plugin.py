@@ -12,6 +12,7 @@ from ktconform.errors import BadInput, Outage
 from ktconform.layout import FEATURES
 from ktconform.report.model import ScenarioResult
 from ktconform.runner import plan, workers
+from ktconform.runner.collector import CHANNEL
 from ktconform.runner.conclusion import Conclusion, conclude
 from ktconform.runner.phases import Phases
 from ktconform.scenario.canary import Rounds
@@ -105,7 +106,7 @@ def _tell_pytest(result: ScenarioResult) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> bool | None:
     """Under `ktconform run`, this process runs nothing itself. It forks for each scenario that it is sent."""
-    if workers.CHANNEL not in os.environ or session.testsfailed:
+    if CHANNEL not in os.environ or session.testsfailed:
         return None
     items = {item.stash[_SCENARIO].id: item for item in session.items}
 
@@ -116,5 +117,5 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
         item.ihook.pytest_runtest_call(item=item)
         return item.stash[_CONCLUSION]
 
-    workers.serve(int(os.environ[workers.CHANNEL]), perform)
+    workers.serve(int(os.environ[CHANNEL]), perform)
     return True

@@ -3,7 +3,7 @@
 import random
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -12,7 +12,8 @@ from importlib.metadata import version
 from ktconform.clusters.base import Cluster
 from ktconform.errors import Outage
 from ktconform.report.model import FORMAT, Problem, Report, ScenarioResult
-from ktconform.runner import logs, pairing, plan
+from ktconform.runner import logs, pairing, plan, schedule
+from ktconform.runner.collector import Collector
 from ktconform.runner.conclusion import Conclusion
 from ktconform.runner.meter import Meter
 from ktconform.runner.phases import Phases
@@ -54,9 +55,9 @@ class Run:
         self.evidence: dict[str, dict[str, str]] = {}
         """The files of each scenario that did not pass, by name."""
 
-    def execute(self) -> Report:
+    def execute(self, collector: Collector | None = None) -> Report:
         try:
-            with Workers() as workers:
+            with Workers(collector) as workers:
                 self._attempt(workers)
             self._read_logs()
         finally:
@@ -72,6 +73,7 @@ class Run:
             self._cluster.prepare()
             self._plan()
             self._run_phases(workers)
+            self._phases.leave()
         except Outage as outage:
             self._note(self._vitals.behind(outage))
         except KeyboardInterrupt:
@@ -106,37 +108,29 @@ class Run:
         return will_break, len(scenario.steps)
 
     def _run_phases(self, workers: Workers) -> None:
-        """The largest phase comes last, where a cluster that is thrown away needs no cleaning."""
-        first, *others = self._cluster.configurations()
-        groups = [
-            (each, [one for one in self._to_run if plan.configuration_for(one, self._cluster) == each])
-            for each in (*others, first)
-        ]
-        for _, scenarios in groups[:-1]:
-            trials = [each for each in groups[-1][1] if each.id == pairing.TRIAL]
-            if trials and any(map(pairing.depends_on_it, scenarios)):
-                groups[-1][1].remove(trials[0])
-                scenarios.append(trials[0])
-        groups = [group for group in groups if group[1]]
-        for configuration, scenarios in groups:
+        """The last phase leaves its objects, if the cluster is to be thrown away."""
+        phases = schedule.phases(self._to_run, self._cluster)
+        for number, (configuration, scenarios) in enumerate(phases, 1):
             self._meter.sample(workers.pid)
             session = self._phases.enter(configuration)
             self._meter.usage.ready_seconds = self._meter.usage.ready_seconds or round(self._elapsed(), 1)
-            is_last = configuration == groups[-1][0]
+            is_last = number == len(phases)
             self._run_phase(workers, replace(session, clean_up=not (is_last and session.disposable)), scenarios)
 
     def _run_phase(self, workers: Workers, session: Session, scenarios: list[Scenario]) -> None:
-        queue = deque(sorted(scenarios, key=lambda each: each.id != pairing.TRIAL))
+        queue = deque(scenarios)
         running: dict[Future[Conclusion], Scenario] = {}
         pool = ThreadPoolExecutor(self._options.workers)
         try:
             while True:
-                while len(running) < self._options.workers and (scenario := self._next(queue, running)):
-                    running[pool.submit(workers.perform, scenario.id, session)] = scenario
+                while len(running) < self._options.workers and queue:
+                    if not self._is_called_off(scenario := queue.popleft()):
+                        running[pool.submit(workers.perform, scenario.id, session)] = scenario
                 if not running:
                     return
-                done, _ = wait(running, _GLANCE_SECONDS, FIRST_COMPLETED)
-                problems = [self._record(running.pop(future), future.result()) for future in done]
+                done, _ = wait(_ready_to_judge(running), _GLANCE_SECONDS, FIRST_COMPLETED)
+                ended = [(running.pop(future), future.result()) for future in done]
+                problems = [self._record(*each) for each in ended if not self._is_called_off(each[0])]
                 problem = next(filter(None, problems), None)
                 if outage := self._vitals.examine(session, problem) if problem else self._vitals.glance():
                     raise outage
@@ -144,18 +138,13 @@ class Run:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _next(self, queue: deque[Scenario], running: dict[Future[Conclusion], Scenario]) -> Scenario | None:
-        is_on_trial = any(each.id == pairing.TRIAL for each in running.values())
-        for scenario in list(queue):
-            depends = pairing.depends_on_it(scenario)
-            if depends and is_on_trial:
-                continue
-            queue.remove(scenario)
-            if not (depends and self._report.mismatch):
-                return scenario
-            self._results[scenario.id] = plan.result_of(self._spec, scenario, "skipped", pairing.REASON)
-            self._to_run.remove(scenario)
-        return None
+    def _is_called_off(self, scenario: Scenario) -> bool:
+        """Skips a scenario that could only show the mismatch again."""
+        if not (self._report.mismatch and pairing.depends_on_it(scenario)):
+            return False
+        self._results[scenario.id] = plan.result_of(self._spec, scenario, "skipped", pairing.REASON)
+        self._to_run.remove(scenario)
+        return True
 
     def _record(self, scenario: Scenario, conclusion: Conclusion) -> Problem | None:
         self._results[scenario.id] = conclusion.result
@@ -205,3 +194,9 @@ class Run:
                 for each in self._spec.requirements[rule.replaces].scenarios:
                     reason = f"{rule.id} replaces it, and holds"
                     self._results[each.id] = plan.result_of(self._spec, each, "not-applicable", reason)
+
+
+def _ready_to_judge(running: Mapping[Future[Conclusion], Scenario]) -> list[Future[Conclusion]]:
+    """Scenarios that queue a TrainJob run beside the pair's trial, and their results wait for its."""
+    is_on_trial = any(each.id == pairing.TRIAL for each in running.values())
+    return [future for future, each in running.items() if not (is_on_trial and pairing.depends_on_it(each))]

@@ -1,7 +1,7 @@
 """Scenarios side by side, each in a process of its own.
 
 pytest-bdd is not thread-safe, and a pytest process takes seconds to start. So one pytest process collects the
-features, once, and then forks for each scenario. Both ends of that arrangement are here.
+features, once, and then forks for each scenario. Both ends of the talk with it are here.
 """
 
 import contextlib
@@ -9,7 +9,6 @@ import gc
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 import traceback
@@ -20,8 +19,7 @@ from typing import Self
 
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
-from ktconform.layout import STEPS, SUITE
-from ktconform.releases.processes import Processes, tail
+from ktconform.runner.collector import Collector
 from ktconform.runner.conclusion import Conclusion
 from ktconform.scenario.blueprints import blueprint
 from ktconform.scenario.canary import Rounds
@@ -30,26 +28,14 @@ from ktconform.scenario.language.subjects import Subject
 from ktconform.scenario.session import Session
 from ktconform.scenario.waits import Drain
 
-CHANNEL = "KTCONFORM_CHANNEL"
-_PYTEST = [
-    *(sys.executable, "-m", "pytest", str(STEPS), "-q", "-s", "--assert=plain"),
-    *("--rootdir", str(SUITE), "--confcutdir", str(SUITE), "-c", os.devnull),
-    *("-p", "pytest_bdd.plugin", "-p", "no:cacheprovider", "-p", "no:logging"),
-]
-# Nothing in the user's environment may select, reorder or rerun scenarios.
-_ISOLATED = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTHONOPTIMIZE": ""}
-
 
 class Workers:
-    def __init__(self) -> None:
-        self._processes = Processes()
+    def __init__(self, collector: Collector | None = None) -> None:
+        """`collector` is one that was started ahead of time."""
+        self._collector = collector or Collector()
+        self.pid = self._collector.pid
         self._rounds: dict[str, Rounds] = {}
         self._lock = threading.Lock()
-        self._log = self._processes.scratch / "pytest.log"
-        self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            environment = _ISOLATED | {CHANNEL: str(theirs.fileno())}
-            self.pid = self._processes.spawn("pytest", _PYTEST, self._log, environment, pass_fds=[theirs.fileno()]).pid
 
     def __enter__(self) -> Self:
         return self
@@ -63,13 +49,13 @@ class Workers:
         try:
             with Connection(ours.detach()) as connection:
                 with theirs:
-                    socket.send_fds(self._channel, [b"+"], [theirs.fileno()])
+                    self._collector.hand_over(theirs)
                 connection.send((scenario, session))
                 while not isinstance(message := connection.recv(), Conclusion):
                     connection.send(self._drain(session, message))
                 return message
         except (EOFError, OSError) as error:
-            raise Outage("pytest", "the scenario's process ended with no result", tail(self._log)) from error
+            raise Outage("pytest", "the scenario's process ended with no result", self._collector.log()) from error
 
     def _drain(self, session: Session, moment: float) -> list[str] | Outage:
         """The canaries are asked from here, so that scenarios share the cost."""
@@ -83,14 +69,12 @@ class Workers:
 
     def close(self) -> None:
         """Ends the scenarios that are under way."""
-        self._processes.close()
-        self._channel.close()
+        self._collector.close()
 
 
 def serve(descriptor: int, perform: Callable[[str, Session, Drain], Conclusion]) -> None:
     channel = socket.socket(fileno=descriptor)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()
     warmed = set()
     while descriptors := socket.recv_fds(channel, 1, 1)[1]:
         with Connection(descriptors[0]) as connection:
@@ -98,6 +82,8 @@ def serve(descriptor: int, perform: Callable[[str, Session, Drain], Conclusion])
             if session.access not in warmed:
                 warmed.add(session.access)
                 _warm_up(session)
+                gc.freeze()
+                gc.enable()
             if os.fork() == 0:
                 channel.close()
                 _work(connection, partial(perform, scenario, session))

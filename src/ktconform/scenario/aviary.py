@@ -33,6 +33,11 @@ class Aviary:
             self._plant("JobSet", "JobSet", {})
         self._plant(JOB_CONTROLLER, "Job", {})
 
+    def remove(self) -> None:
+        """A Namespace that still holds a Workload takes twice as long to go."""
+        self._stage.clean_up()
+        self._stage.history.close()
+
     def _create(self, kind: str, name: str, fields: Obj) -> Obj:
         obj = blueprint(kind, name, {"schedulerName": NOBODYS_SCHEDULER})
         for path, value in fields.items():

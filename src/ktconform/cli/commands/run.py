@@ -8,6 +8,7 @@ from ktconform.cli import cluster_options
 from ktconform.cli.commands import Commands
 from ktconform.cli.console import complain, say
 from ktconform.errors import BadInput
+from ktconform.runner.collector import Collector
 
 _WORKERS = {"local": 24, "kind": 8, "existing": 8}
 
@@ -36,6 +37,11 @@ def register(commands: Commands) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    with Collector() as collector:
+        return _run(arguments, collector)
+
+
+def _run(arguments: argparse.Namespace, collector: Collector) -> int:
     from ktconform.cli.progress import Ticker
     from ktconform.files import writable_folder
     from ktconform.report import store, terminal
@@ -60,7 +66,7 @@ def execute(arguments: argparse.Namespace) -> int:
         run = Run(
             spec, selected, cluster, Options(Timeouts(arguments.timeout_scale), workers, arguments.shuffle, ticker)
         )
-        report = run.execute()
+        report = run.execute(collector)
     report.selection = Selection(only=only, named=sorted(selection.named(spec, only)), strict=arguments.strict)
     report.rerun = cluster_options.rerun_arguments(arguments)
     if earlier:
