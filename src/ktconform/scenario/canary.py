@@ -21,7 +21,8 @@ JOB_CONTROLLER = "controller manager"
 
 def answers(api: Api, echo: Echo, timeout: float) -> bool:
     """Whether the controller undoes a change in time. It has then seen every earlier change to that kind too."""
-    patch: Obj = {} if echo.value else {"status": {"conditions": None}}
+    # An empty list, as a TrainJob's status may hold nothing else yet, and its CRD refuses one with no field.
+    patch: Obj = {} if echo.value else {"status": {"conditions": []}}
     if echo.value:
         put(patch, echo.path, "wrong")
     try:
