@@ -1,5 +1,6 @@
 """Whole runs on what a release engineer offers."""
 
+import copy
 import hashlib
 import json
 import subprocess
@@ -42,6 +43,23 @@ def test_official_images_stand_in_for_the_builds_beside_a_candidate(registry, de
     assert (components["kueue"]["claimed"], components["kueue"]["observed"]) == ("v0.20.0-rc.1", str(kueue.version))
     assert components["kueue"]["digest"] == registry.digest(candidate)
     assert [components[name]["digest"] for name in programs] == [digests[name] for name in programs]
+
+
+@pytest.mark.on_demand
+def test_a_panic_on_a_scenarios_objects_is_a_finding_with_its_trace(default_installs, tmp_path):
+    """JobSet's validation relies on its defaults, and these manifests leave one JobSet without them."""
+    jobset = default_installs["jobset"]
+    manifests = copy.deepcopy(jobset.manifests)
+    for each in manifests:
+        for hook in each["webhooks"] if each["kind"] == "MutatingWebhookConfiguration" else ():
+            hook["matchConditions"] = [{"name": "skip", "expression": "object.?metadata.?name.orValue('') != 'train'"}]
+    (tmp_path / "jobset.yaml").write_text(yaml.safe_dump_all(manifests))
+    offered = ["--jobset", str(jobset.version), "--jobset-manifests", tmp_path / "jobset.yaml"]
+    code, report, _ = run(tmp_path, "--kueue", "none", *offered, "--only", "SUS-04/resume")
+    [crash] = report["crashes"]
+    assert (code, crash["controller"], crash["scenario"]) == (1, "jobset", "SUS-04/resume")
+    assert "nil pointer dereference" in crash["trace"]
+    assert "jobset_webhook.go" in crash["trace"]
 
 
 @pytest.mark.on_demand
