@@ -8,10 +8,9 @@ from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from ktconform.clusters import permissions, tenancy
 from ktconform.clusters.base import RUN_LABEL
-from ktconform.clusters.sweep import NAMESPACES
 from ktconform.errors import Outage
 from ktconform.files import yaml_documents
-from ktconform.kube.api import Api
+from ktconform.kube.api import NAMESPACES, Api
 from ktconform.kube.objects import name_of
 
 pytestmark = pytest.mark.cluster

@@ -10,13 +10,13 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 
 from ktconform.clusters import permissions
 from ktconform.clusters.base import RUN_LABEL
+from ktconform.clusters.vacating import Vacater
 from ktconform.errors import Outage
-from ktconform.kube.api import Api, Resource
+from ktconform.kube.api import NAMESPACES, Api, Resource
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, describe, dig, is_deleting, is_true, labels_of, name_of, uid_of
 from ktconform.kube.watch import Watch
 
-NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 _NODES = Resource("v1", "Node", "nodes", namespaced=False)
 _PODS = Resource("v1", "Pod", "pods", namespaced=True)
 _GRACE_SECONDS = 3
@@ -87,6 +87,7 @@ class Sweeper:
                     watches.callback(Watch(self._api, resource, see, gaps.append, labelSelector=selector).close)
             progress, fewest = time.monotonic(), len(left)
             list(pool.map(self._delete, objects))
+            Vacater(self._api, pool).vacate(set(map(uid_of, objects)), _GRACE_SECONDS)
             while True:
                 with changed:
                     count = len(left)

@@ -11,10 +11,10 @@ from typing import Self
 import psutil
 
 from ktconform.clusters.base import RUN_LABEL
-from ktconform.clusters.sweep import NAMESPACES, Sweeper
+from ktconform.clusters.sweep import Sweeper
 from ktconform.errors import Outage
 from ktconform.kube.access import Access
-from ktconform.kube.api import Api
+from ktconform.kube.api import NAMESPACES, Api
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, is_deleting, labels_of
 from ktconform.kube.watch import await_object

@@ -36,6 +36,7 @@ class Resource:
         return f"{_root(self.api_version)}/{'/'.join(parts)}"
 
 
+NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 Served = dict[str, dict[str, Resource]]
 """By API version and kind."""
 
