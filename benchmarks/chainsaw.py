@@ -1,9 +1,10 @@
 """Times ktconform and Chainsaw on the same twenty scenarios, on one cluster.
 
-    python benchmarks/chainsaw.py [--rounds 3] [--parallel 10,20]
+    python benchmarks/chainsaw.py [--rounds 3] [--parallel 10,24]
 
 Each tool is timed as a user would run it, from the start of its program until it has removed what it made. They take
 turns, after one run each that is not counted. A run counts only if all twenty pass and nothing is left behind.
+Both run as the administrator. ktconform is also timed with only its own role, which makes its clean-up slower.
 """
 
 import argparse
@@ -15,9 +16,11 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from ktconform.cli.console import say
+from ktconform.clusters import permissions
 from ktconform.files import yaml_documents
 from ktconform.kube.access import Access
 from ktconform.kube.api import Api
@@ -33,7 +36,7 @@ GO = "go-nocgo=1.25"
 TESTS = Path(__file__).resolve().parent / "chainsaw"
 SCENARIOS = [each["spec"]["description"] for each in yaml_documents((TESTS / "chainsaw-test.yaml").read_bytes())]
 KINDS = {
-    "v1": ["Namespace"],
+    "v1": ["Namespace", "ConfigMap", "Event", "Pod", "ServiceAccount"],
     "kueue.x-k8s.io/v1beta2": ["ClusterQueue", "ResourceFlavor", "WorkloadPriorityClass"],
     "trainer.kubeflow.org/v1alpha1": ["ClusterTrainingRuntime"],
 }
@@ -61,8 +64,21 @@ class Contest:
         self._kubeconfig = cluster_flags[cluster_flags.index("--kubeconfig") + 1]
         self._api = Api(Access(self._kubeconfig, cluster_flags[cluster_flags.index("--context") + 1]))
 
-    def ktconform(self, parallel: int) -> float:
+    def least_privilege(self) -> str:
+        """A kubeconfig whose user has the required role, and no more."""
+        for role in yaml_documents(permissions.RBAC.read_bytes()):
+            self._api.create(role)
+        binding = {"apiVersion": role["apiVersion"], "kind": "ClusterRoleBinding", "metadata": {"name": "tester"}}
+        granted = {"kind": "ClusterRole", "name": "ktconform"}
+        self._api.create(binding | {"roleRef": granted, "subjects": [{"kind": "User", "name": "tester"}]})
+        document = json.loads(Path(self._kubeconfig).read_text())
+        document["users"][0]["user"]["as"] = "tester"
+        (file := self._scratch / "tester.kubeconfig").write_text(json.dumps(document))
+        return str(file)
+
+    def ktconform(self, parallel: int, kubeconfig: str = "") -> float:
         flags = ["--yes", "--only", ",".join(SCENARIOS), "--workers", str(parallel), "--out", str(self._scratch)]
+        flags += ["--kubeconfig", kubeconfig or self._kubeconfig]
 
         def passed() -> int:
             return sum(each.outcome == "passed" for each in store.load(self._scratch).scenarios)
@@ -97,7 +113,7 @@ class Contest:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--parallel", type=lambda text: list(map(int, text.split(","))), default=[10, 20])
+    parser.add_argument("--parallel", type=lambda text: list(map(int, text.split(","))), default=[10, 24])
     arguments = parser.parse_args()
     chainsaw = build_chainsaw()
     seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
@@ -107,7 +123,11 @@ def main() -> None:
             assert cluster.stdout
             flags = shlex.split(cluster.stdout.readline()) or sys.exit("The cluster did not start.")
             contest = Contest(chainsaw, flags, processes.scratch)
-            entrants = {"ktconform": contest.ktconform, "Chainsaw": contest.chainsaw}
+            entrants: dict[str, Callable[[int], float]] = {
+                "ktconform": contest.ktconform,
+                "Chainsaw": contest.chainsaw,
+                "ktconform, with only its role": partial(contest.ktconform, kubeconfig=contest.least_privilege()),
+            }
             for run in entrants.values():
                 run(max(arguments.parallel))
             for _ in range(arguments.rounds):
