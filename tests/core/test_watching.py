@@ -11,6 +11,7 @@ from ktconform.errors import Outage
 from ktconform.kube.access import Access
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.history import History
+from ktconform.kube.watch import can_watch
 
 PODS = Resource("v1", "Pod", "pods", True)
 EXPIRED = {"type": "ERROR", "object": {"code": 410, "message": "too old resource version"}}
@@ -21,10 +22,14 @@ def pod(revision):
 
 
 @pytest.fixture
-def follow(tmp_path):
-    """Follows Pods on a server that sends these events from each revision, and falls silent at any other."""
+def script():
+    return {}
+
+
+@pytest.fixture
+def api(script, tmp_path):
+    """A server that sends the script's events from each revision, and falls silent at any other."""
     ended = threading.Event()
-    script = {}
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -32,7 +37,7 @@ def follow(tmp_path):
         def do_GET(self):
             query = parse_qs(urlsplit(self.path).query)
             events = script.get(query["resourceVersion"][0]) if "watch" in query else [{"items": script["list"]}]
-            self.send_response(200)
+            self.send_response(script.get("status", 200))
             self.send_header("Transfer-Encoding", "chunked")
             self.end_headers()
             if events is None:
@@ -55,7 +60,15 @@ def follow(tmp_path):
         "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}],
     }
     (tmp_path / "config").write_text(json.dumps(config))
-    history = History(Api(Access(str(tmp_path / "config"), "c")))
+    yield Api(Access(str(tmp_path / "config"), "c"))
+    ended.set()
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def follow(api, script):
+    history = History(api)
 
     def follow(given):
         script.update(given)
@@ -64,9 +77,13 @@ def follow(tmp_path):
 
     yield follow
     history.close()
-    ended.set()
-    server.shutdown()
-    server.server_close()
+
+
+def test_a_kind_cannot_be_watched_until_its_cache_is_filled(api, script):
+    script.update({"status": 429, "0": [{"message": "storage is (re)initializing"}]})
+    assert not can_watch(api, PODS)
+    script.clear()
+    assert can_watch(api, PODS)
 
 
 def test_a_stream_that_ends_is_resumed_with_nothing_lost(follow):

@@ -13,6 +13,7 @@ from ktconform.layout import SUITE
 from ktconform.rehearsal.model import Check, Note, Rehearsal, Remedy, Setting, Step, Verdict
 from ktconform.rehearsal.model import Path as Steps
 from ktconform.rehearsal.render import markdown, outputs
+from ktconform.rehearsal.wording import UNFINISHED
 
 UPGRADE = ("--from", "kueue=v0.19.0", "--to", "kueue=v0.19.2")
 KEPT = Path(__file__).parent / "kept" / "rehearsal-format-1.json"
@@ -51,6 +52,13 @@ def test_a_dry_run_shows_the_sample(rehearse):
 
 def test_the_published_schema_is_current(rehearse):
     assert rehearse("--schema").out == SCHEMA.read_text(), f"run: ktconform rehearse --schema > {SCHEMA}"
+
+
+@pytest.mark.parametrize(("remaining", "said"), [(UNFINISHED, "are not proven"), ("Job a/b: stuck", "are not enough")])
+def test_steps_that_an_outage_cut_short_are_not_said_to_fail(rehearse, saved, remaining, said):
+    record = json.loads(KEPT.read_text())
+    record["path"] |= {"works": False, "remaining": [remaining]}
+    assert said.upper() in rehearse("--show", saved(json.dumps(record), "rehearsal.json")).words
 
 
 def test_a_kept_record_opens_whole(rehearse, tmp_path):

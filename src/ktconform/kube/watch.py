@@ -108,6 +108,15 @@ class Watch:
             self._response.close()
 
 
+def can_watch(api: Api, resource: Resource) -> bool:
+    """Not while the API server is filling its cache of that kind."""
+    try:
+        Watch(api, resource, lambda *_: None, lambda _: None, fieldSelector="metadata.name=ktconform-none").close()
+    except Outage:
+        return False
+    return True
+
+
 def await_object(api: Api, obj: Obj, holds: Callable[[Obj | None], bool], timeout: float, *, since: str = "0") -> bool:
     """Whether the object comes to satisfy `holds` in time. It is given None once the object is deleted."""
     outcome: list[Outage] = []

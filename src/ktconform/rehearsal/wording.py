@@ -13,6 +13,7 @@ ANSWERS = {
     "not-safe": "Not safe",
     "inconclusive": "Inconclusive",
 }
+UNFINISHED = "The steps could not be rehearsed to their end."
 MEANINGS: Mapping[Outcome, str] = {
     "broken": "Something goes wrong after the upgrade that does not go wrong without it.",
     "not-rehearsed": "Nothing is known about these.",

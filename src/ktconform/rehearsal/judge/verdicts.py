@@ -11,7 +11,7 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import WORST_FIRST, Check, Remedy, Verdict
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import World
-from ktconform.rehearsal.wording import occasion
+from ktconform.rehearsal.wording import UNFINISHED, occasion
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Judge:
         """After the steps."""
         treated = self._evidence.treated
         if not (treated and treated.complete):
-            return ["The steps could not be rehearsed to their end."]
+            return [UNFINISHED]
         untried = [f"{ref}: {why}" for ref, why in treated.unbuilt.items() if ref not in self._evidence.control.unbuilt]
         broken = {
             ref: f"{ref}: {_summary(check)}"

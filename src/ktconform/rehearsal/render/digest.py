@@ -72,8 +72,10 @@ class Digest:
 
     @property
     def steps_title(self) -> str:
-        works = self.rehearsal.path and self.rehearsal.path.works
-        return "Steps, as rehearsed" if works else "Steps that were rehearsed, and are not enough"
+        path = self.rehearsal.path
+        if path and wording.UNFINISHED in path.remaining:
+            return "Steps that may help, and are not proven"
+        return "Steps, as rehearsed" if path and path.works else "Steps that were rehearsed, and are not enough"
 
     @property
     def facts(self) -> list[tuple[str, str]]:

@@ -46,6 +46,7 @@ class Lookout:
         self._flips: Counter[str] = Counter()
         for kind in _KINDS:
             if resource := site.resource(kind):
+                site.await_watchable(resource)
                 self.history.follow(resource)
         self.history.catch_up(site.api.timeout)
         self._advance()

@@ -6,8 +6,9 @@ from ktconform.clusters import shipped
 from ktconform.clusters.local.cluster import LocalCluster
 from ktconform.dialects.apis import Dialect
 from ktconform.errors import Outage
-from ktconform.kube.api import Api, Resource
+from ktconform.kube.api import SERVER, Api, Resource
 from ktconform.kube.objects import Obj, describe, name_of
+from ktconform.kube.watch import can_watch
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import Setup
@@ -83,6 +84,10 @@ class Site:
     def resource(self, kind: str) -> Resource | None:
         version = self.dialect.api_versions().get(kind)
         return self.api.resource(version, kind) if version else None
+
+    def await_watchable(self, resource: Resource) -> None:
+        """A kind's cache cannot fill while its conversion webhook is down, and each backs off on its own."""
+        self._cluster.host.await_ready(SERVER, lambda: can_watch(self.api, resource), _RECOVERY_SECONDS)
 
     def as_kubectl_sees(self, obj: Obj) -> Obj:
         """A person edits a Kueue object in the preferred version, whose rules are not those of the stored one."""
