@@ -251,3 +251,29 @@ def test_a_stray_pod_is_flagged_in_whatever_order_the_changes_arrive(moves, job,
     story.pod(job)
     breaches = story.audit(random.sample(story.changes, len(story.changes))).breaches
     assert [each.invariant for each in breaches] == ["INV-07" if job in running else "INV-01"]
+
+
+@pytest.mark.parametrize(("cpu", "broken"), [("10", set()), ("11", {"INV-06"})])
+def test_a_queue_borrows_from_its_whole_tree_of_cohorts_and_no_further(cpu, broken):
+    def quota(amount):
+        return [{"flavors": [{"name": "blue", "resources": [{"name": "cpu", "nominalQuota": amount}]}]}]
+
+    story = Story(quota="4")
+    story.edit("queue", spec={"cohortName": "team"})
+    story.add("Cohort", "team", spec={"parentName": "company"})
+    story.add("Cohort", "company", spec={"resourceGroups": quota("5")})
+    story.add("Cohort", "other-team", spec={"parentName": "company"})
+    story.add("ClusterQueue", "lender", spec={"cohortName": "other-team", "resourceGroups": quota("1")})
+    story.add("Cohort", "elsewhere", spec={"resourceGroups": quota("100")})
+    story.queue("a")
+    story.admit("a", cpu)
+    assert story.broken() == broken
+
+
+def test_a_pod_that_only_the_topology_gate_holds_has_not_started():
+    story = Story()
+    story.queue("a")
+    story.add("Pod", "p", "a", spec={"schedulingGates": [{"name": marks.TOPOLOGY_GATE}], "containers": []})
+    assert story.broken() == set()
+    story.edit("p", spec={"schedulingGates": None})
+    assert story.broken() == {"INV-01"}

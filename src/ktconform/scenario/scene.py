@@ -65,7 +65,8 @@ def is_suspended(job: Obj) -> bool:
 
 
 def is_gated(pod: Obj) -> bool:
-    return any(gate["name"] == marks.GATE for gate in dig(pod, "spec.schedulingGates", []))
+    """Kueue holds it back, until it is admitted or until it is given its place in a topology."""
+    return any(gate["name"] in (marks.GATE, marks.TOPOLOGY_GATE) for gate in dig(pod, "spec.schedulingGates", []))
 
 
 def is_active(pod: Obj) -> bool:

@@ -44,7 +44,7 @@ class Ledger:
         self.given = circumstances
         self.scene = Scene()
         self.settings: dict[tuple[str, str], list[Change]] = {}
-        """Every version of each flavor and ClusterQueue, by kind and name."""
+        """Every version of each flavor, ClusterQueue and Cohort, by kind and name."""
         self.reserved: dict[str, int] = {}
         """By Workload, the revision of its latest reservation."""
         self.started: dict[str, int] = {}
@@ -66,7 +66,7 @@ class Ledger:
     def enter(self, change: Change) -> None:
         self.change, self.before = change, self.scene.apply(change)
         kind = change.obj["kind"]
-        if kind in ("ResourceFlavor", "ClusterQueue"):
+        if kind in ("ResourceFlavor", "ClusterQueue", "Cohort"):
             self.settings.setdefault((kind, name_of(change.obj)), []).append(change)
         elif kind == "Workload":
             self._enter_workload()

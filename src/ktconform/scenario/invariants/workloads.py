@@ -80,14 +80,13 @@ def within_quota(ledger: Ledger) -> str | None:
     queue = dig(ledger.obj, "status.admission.clusterQueue") if _gains_reservation(ledger) else ""
     if ("ClusterQueue", queue) not in ledger.settings:
         return None
-    queues = {
-        name: [each.obj for each in all_] for (kind, name), all_ in ledger.settings.items() if kind == "ClusterQueue"
-    }
-    cohorts = _cohorts(queues[queue])
-    members = {name for name, versions in queues.items() if name == queue or cohorts & _cohorts(versions)}
+    queues, cohorts = _versions(ledger, "ClusterQueue"), _versions(ledger, "Cohort")
+    tree = _tree(_parents(queues[queue]), cohorts)
+    members = {name for name, versions in queues.items() if name == queue or tree & _parents(versions)}
+    lenders = [*(queues[name] for name in members), *(cohorts[name] for name in tree & cohorts.keys())]
     holders = [each for each in ledger.scene.of_kind("Workload") if _counts(each)]
     for share in dict(_usage(ledger.obj)):
-        pool = sum(_most(queues[name], share, "nominalQuota") or 0 for name in members)
+        pool = sum(_most(versions, share, "nominalQuota") or 0 for versions in lenders)
         limits = [(members, Decimal(pool))]
         if (borrowing := _most(queues[queue], share, "borrowingLimit")) is not None:
             limits.append(({queue}, borrowing + (_most(queues[queue], share, "nominalQuota") or 0)))
@@ -99,8 +98,21 @@ def within_quota(ledger: Ledger) -> str | None:
     return ""
 
 
-def _cohorts(versions: list[Obj]) -> set[str]:
-    return {name for each in versions if (name := dig(each, "spec.cohortName") or dig(each, "spec.cohort"))}
+def _versions(ledger: Ledger, kind: str) -> dict[str, list[Obj]]:
+    return {name: [each.obj for each in changes] for (its, name), changes in ledger.settings.items() if its == kind}
+
+
+def _parents(versions: list[Obj]) -> set[str]:
+    """The cohorts that a ClusterQueue or a Cohort has ever been directly in."""
+    paths = ("spec.cohortName", "spec.cohort", "spec.parentName", "spec.parent")
+    return {name for each in versions for path in paths if (name := dig(each, path))}
+
+
+def _tree(names: set[str], cohorts: dict[str, list[Obj]]) -> set[str]:
+    """These cohorts, and all that share a root with them."""
+    links = ({name, *_parents(versions)} for name, versions in cohorts.items())
+    wider = names.union(*(link for link in links if link & names))
+    return names if wider == names else _tree(wider, cohorts)
 
 
 def _counts(workload: Obj) -> bool:
