@@ -1,4 +1,4 @@
-"""Mistakes in an object that are worth a message before any cluster starts."""
+"""Mistakes in the fields that a rehearsal reads itself. Every other field is for the API server to check."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ _TEXT_MAPS = {"labels", "annotations", "nodeSelector", "nodeLabels", "matchLabel
 _AMOUNT_MAPS = {"requests", "limits", "capacity", "allocatable", "resourceUsage"}
 _AMOUNTS = {"nominalQuota", "borrowingLimit", "lendingLimit"}
 _TEXTS = {
-    *("name", "generateName", "namespace", "kind", "apiVersion", "uid", "image", "key", "manager", "clusterQueue"),
+    *("name", "generateName", "namespace", "kind", "apiVersion", "uid", "key", "manager", "clusterQueue"),
     *("serviceAccountName", "claimName", "priorityClassName", "runtimeClassName", "schedulerName", "type"),
 }
 _NUMBERS = {"replicas", "parallelism", "completions", "numNodes", "count"}
@@ -21,8 +21,14 @@ _MAPPINGS = {"metadata", "spec", "template", "jobTemplate", "trainer", "runtimeR
 _LISTS_OF_MAPPINGS = {
     *("containers", "initContainers", "volumes", "env", "tolerations", "taints", "nodeTaints", "replicatedJobs"),
     *("ownerReferences", "conditions", "resourceGroups", "runtimePatches", "podTemplateOverrides", "podSpecOverrides"),
-    *("podSets", "podSetAssignments", "jobsStatus", "matchExpressions", "nodeSelectorTerms", "levels"),
+    *("podSets", "podSetAssignments", "jobsStatus", "matchExpressions", "nodeSelectorTerms"),
 }
+_ENTERED = {
+    *(*_MAPPINGS, *_LISTS_OF_MAPPINGS, *_AMOUNT_MAPS, "status", "command", "args", "values", "flavors", "resources"),
+    *("resourcesPerNode", "trainingRuntimeSpec", "persistentVolumeClaim", "selector", "namespaceSelector", "mlPolicy"),
+    *("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "managedJobsNamespaceSelector"),
+}
+"""The keys whose contents are checked. Under any other, a name such as `values` or `uid` may mean something else."""
 _NAME = re.compile(r"[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?")
 
 
@@ -56,6 +62,8 @@ class _Check:
             self._refuse(path, "holds an unfilled placeholder; render the file first, as with envsubst or helm")
         if path and (cause := _wrong_type(value, path)):
             self._refuse(path, cause)
+        if path and isinstance(path[-1], str) and path[-1] not in _ENTERED:
+            return
         if isinstance(value, dict):
             for key, inner in value.items():
                 self.walk(inner, (*path, key), free_text=free_text or key in _FREE_TEXT)
@@ -73,8 +81,11 @@ class _Check:
 
 def _wrong_type(value: Any, path: Path) -> str:
     key, parent = path[-1], path[-2] if len(path) > 1 else ""
-    if parent in ("options", "volumeAttributes", "flavors") and isinstance(key, str):
+    if parent == "flavors" and isinstance(key, str):
         return "" if isinstance(value, str) else "must be text"
+    if path == ("spec", "levels"):
+        is_right = isinstance(value, list) and all(isinstance(dig(level, "nodeLabel"), str) for level in value)
+        return "" if is_right else "must be a list, each item with a nodeLabel"
     is_value = key == "value" and len(path) > 2 and path[-3] in ("env", "tolerations", "taints", "nodeTaints")
     if parent in _TEXT_MAPS or parent in ("command", "args", "values") or key in _TEXTS or is_value:
         if isinstance(value, bool | int | float):
@@ -92,7 +103,7 @@ def _wrong_type(value: Any, path: Path) -> str:
     if key == "values" and "matchExpressions" in path and not isinstance(value, list):
         return "must be a list"
     is_map = key in _AMOUNT_MAPS or (key == "flavors" and "podSetAssignments" in path)
-    is_map = is_map and not (key == "limits" and path[:-1] == ("spec",)) and "devices" not in path
+    is_map = is_map and not (key == "limits" and path[:-1] == ("spec",))
     if key in _MAPPINGS or is_map or parent in _LISTS_OF_MAPPINGS or path == ("status",):
         return "" if isinstance(value, dict) else "must be a mapping"
     return "must be a list" if key in _LISTS_OF_MAPPINGS and not isinstance(value, list) else ""
