@@ -8,6 +8,10 @@ from ktconform.kube.objects import Obj, merged
 from ktconform.spec.versions import Version
 
 LOOPBACK = "127.0.0.1"
+LISTENING_GATES = {"kueue": "VisibilityOnDemand", "trainer": "TrainJobStatus"}
+"""They open a port on every interface."""
+_NEEDING = {"TrainJobStatus": ("OptimizationJob",)}
+"""The gates that a controller refuses to have on while that one is off."""
 
 
 @dataclass(frozen=True)
@@ -42,38 +46,86 @@ def check_local(name: str, version: Version) -> None:
 
 
 def launch(name: str, version: Version, config: Obj, place: Place, gates: dict[str, bool] | None = None) -> Launch:
-    """`config` with the sections that describe an installation replaced. `gates` are Kueue's command-line gates."""
-    local = {
-        **{key: value for key, value in config.items() if key != "pprofBindAddress"},
+    """Replaces the fields of `config` that must differ on loopback. The rest is for the controller to accept or refuse.
+
+    `gates` go on the command line, and Kueue refuses them if `config` has gates too. JobSet has no such flag, so its
+    gates join those of `config`. A gate that opens a port on every interface is turned off wherever it is set.
+    """
+    # From 0.11, turning its certificate management off makes Kueue look for files under /etc.
+    own_certificate = name == "kueue" and version.line >= (0, 11)
+    config = _replaced(config, _local_fields(name, place, own_certificate=own_certificate))
+    gates = dict(gates or {})
+    if name == "jobset":
+        return Launch(merged(config, {"featureGates": gates}) if gates else config)
+    in_file = config.get("featureGates")
+    off = _listening_gates(name, version, (in_file if isinstance(in_file, dict) else {}) | gates)
+    if isinstance(in_file, dict):
+        config["featureGates"] = in_file | off
+    if gates or not isinstance(in_file, dict):
+        gates |= off
+    arguments = ["--zap-log-level=2"] if name == "kueue" else []
+    if gates:
+        arguments.append("--feature-gates=" + ",".join(f"{gate}={str(on).lower()}" for gate, on in gates.items()))
+    return Launch(config, arguments, own_certificate)
+
+
+def replaced_fields(name: str, config: Obj) -> list[str]:
+    """The fields of `config` that `launch` replaces, such as `webhook.port`."""
+    found = []
+    for key, local in _local_fields(name, Place("", 0, 0, Path()), own_certificate=False).items():
+        if isinstance(local, dict) and isinstance(config.get(key), dict):
+            found += [f"{key}.{inner}" for inner in local if inner in config[key]]
+        elif key in config:
+            found.append(key)
+    return found
+
+
+def _local_fields(name: str, place: Place, *, own_certificate: bool) -> Obj:
+    """None removes a field."""
+    fields: Obj = {
         "webhook": {"host": LOOPBACK, "port": place.webhook_port},
-        "health": {"healthProbeBindAddress": f"{LOOPBACK}:{place.health_port}"},
+        "health": {"healthProbeBindAddress": f"{LOOPBACK}:{place.health_port}", "readinessEndpointName": None},
         "metrics": {"bindAddress": "0"},
         "leaderElection": {"leaderElect": False},
         # The shipped limits suit a production, where scenarios do not arrive by the dozen each second.
         "clientConnection": {"qps": 500, "burst": 1000},
     }
     if name == "trainer":
-        del local["leaderElection"]
-        return Launch(local | {"certManagement": {"enable": False}})
-    local = merged(local, {"webhook": {"certDir": str(place.certificates)}})
-    if name == "jobset":
-        return Launch(local | {"internalCertManagement": {"enable": False}})
-    # Their other fields stay, for Kueue to accept or refuse.
-    for section in ("webhook", "health", "metrics", "leaderElection"):
-        if isinstance(config.get(section), dict):
-            local[section] = config[section] | local[section]
-    return _kueue(version, local | {"namespace": place.namespace}, dict(gates or {}))
+        return fields | {"certManagement": {"enable": False}}
+    fields["webhook"]["certDir"] = str(place.certificates)
+    fields["internalCertManagement"] = {"enable": own_certificate}
+    if name == "kueue":
+        fields["internalCertManagement"] |= {"webhookServiceName": None, "webhookSecretName": None}
+        fields |= {"namespace": place.namespace, "pprofBindAddress": None}
+    return fields
 
 
-def _kueue(version: Version, config: Obj, gates: dict[str, bool]) -> Launch:
-    # From 0.11, turning its certificate management off makes Kueue look for files under /etc.
-    own = version.line >= (0, 11)
-    config["internalCertManagement"] = {"enable": own}
-    if version.line >= (0, 9):
-        # The visibility server would listen on every interface. Gates go in the file or in a flag, never both.
-        if config.get("featureGates"):
-            config["featureGates"] = {**config["featureGates"], "VisibilityOnDemand": False}
+def _replaced(config: Obj, fields: Obj) -> Obj:
+    result = dict(config)
+    for key, local in fields.items():
+        given = config.get(key)
+        if given is not None and _is_invalid(key, given, local):
+            continue
+        if local is None:
+            result.pop(key, None)
         else:
-            gates["VisibilityOnDemand"] = False
-    flag = ",".join(f"{gate}={str(on).lower()}" for gate, on in gates.items())
-    return Launch(config, ["--zap-log-level=2", *([f"--feature-gates={flag}"] if flag else [])], own)
+            result[key] = _replaced(given or {}, local) if isinstance(local, dict) else local
+    return result
+
+
+def _is_invalid(key: str, given: object, local: object) -> bool:
+    """Such a value stays, so that the controller refuses it here as it would in production."""
+    if type(local) is not int:
+        return type(given) is not (str if local is None else type(local))
+    if isinstance(given, bool) or not isinstance(given, (int, float) if key == "qps" else int):
+        return True
+    return given < 0 or (key == "port" and given > 65535)
+
+
+def _listening_gates(name: str, version: Version, asked: dict[str, bool]) -> dict[str, bool]:
+    """The gates to turn off, so that nothing listens on every interface."""
+    gate = LISTENING_GATES[name]
+    on_by_default = name == "kueue" and version.line >= (0, 9)
+    if not (on_by_default or asked.get(gate, asked.get("AllAlpha"))):
+        return {}
+    return dict.fromkeys([gate, *(each for each in _NEEDING.get(gate, ()) if each in asked)], False)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ktconform.clusters import shipped
+from ktconform.dialects.launch import LISTENING_GATES, replaced_fields
 from ktconform.kube.objects import Obj, dig, put
 from ktconform.rehearsal.inputs.settings import Settings
 from ktconform.rehearsal.notes import Notes
@@ -16,8 +17,6 @@ INSTALLATION = (
     *("internalCertManagement", "certManagement"),
 )
 """The sections that say where and how a controller is installed. The local cluster has its own."""
-LISTENING_GATES = {"kueue": "VisibilityOnDemand", "trainer": "TrainJobStatus"}
-"""They open a port on every interface."""
 _FRAMEWORKS = {"Pod": "pod", "Deployment": "deployment", "StatefulSet": "statefulset"}
 
 
@@ -45,13 +44,8 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
     if settings.config is None and not settings.gates:
         return plain
     config, gates = copied(settings.config or plain.config), dict(settings.gates)
-    if replaced := [key for key in INSTALLATION if key in (settings.config or {})]:
-        notes.add("substituted", f"these parts of {title}'s configuration, by settings for loopback", *replaced)
-    if name != "kueue" and gates:
-        config["featureGates"], gates = config.get("featureGates", {}) | gates, {}
-    for holder in (gates, config.get("featureGates") or {}):
-        if gate and holder.get(gate):
-            holder[gate] = False
+    if replaced := replaced_fields(name, settings.config or {}):
+        notes.add("substituted", f"these fields of {title}'s configuration, by settings for loopback", *replaced)
     return Setup(install, config, gates, str(settings.config_place or settings.gates_place), plain)
 
 
