@@ -202,3 +202,5 @@ class Report(Record):
     usage: Usage | None = None
     rerun: list[str] = []
     """The arguments of `ktconform run` that choose the same cluster and releases."""
+    rerun_out: str = "kt-rerun"
+    """The `--out` of a rerun, which is never this run's own."""

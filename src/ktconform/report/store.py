@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from ktconform.errors import BadInput
-from ktconform.files import write_atomically
+from ktconform.files import PREVIOUS, previous, write_atomically
 from ktconform.report.model import FORMAT, Report
 from ktconform.text import redacted
 
@@ -39,6 +40,12 @@ def locate(path: Path, file: str) -> Path:
     return path / file if path.is_dir() else path
 
 
+def before_claim(path: Path, out: Path) -> Path:
+    """The file of a report that a command reads. One in the command's own `--out` may have been set aside."""
+    path, aside = locate(path, FILE), previous(out, FILE)
+    return aside if path.resolve() == (out / FILE).resolve() and not path.exists() and aside.exists() else path
+
+
 def load_document(path: Path, model: type[Document], file: str, newest_format: int) -> Document:
     """Reads a document that is usually called `file`. Anything else is BadInput."""
     path = locate(path, file)
@@ -63,7 +70,9 @@ def _parse(path: Path) -> Any:
     try:
         content = path.read_bytes()
     except OSError as error:
-        raise BadInput(f"{path}: cannot read it: {error.strerror}") from error
+        aside = Path(f"{path}{PREVIOUS}")
+        hint = f"; the last run there has not ended with a result, and the one before it is in {aside}"
+        raise BadInput(f"{path}: cannot read it: {error.strerror}{hint if os.path.isfile(aside) else ''}") from error
     try:
         return json.loads(content, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_unambiguous)
     except json.JSONDecodeError as error:

@@ -142,7 +142,8 @@ def step_lines(steps: Iterable[Step | StepRecord]) -> Iterator[str]:
 
 
 def rerun(report: Report, scenario: str) -> str:
-    return shlex.join(["ktconform", "run", *report.rerun, "--only", scenario])
+    """The command that runs one scenario again, into a folder that is not the report's own."""
+    return shlex.join(["ktconform", "run", *report.rerun, "--only", scenario, "--out", report.rerun_out])
 
 
 def draft_command(scenario: str) -> str:

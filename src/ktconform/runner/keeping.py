@@ -27,6 +27,8 @@ def room_for_the_report(out: Path) -> Iterator[None]:
 
 def keep(report: Report, evidence: Mapping[str, Mapping[str, str]], out: Path) -> None:
     """An earlier run's evidence goes, so that none of it is taken for this run's."""
+    if out.resolve() == Path(report.rerun_out).resolve():
+        report.rerun_out += "-2"
     for result in report.scenarios:
         if result.id in evidence and result.outcome != "not-applicable":
             result.evidence = f"{EVIDENCE}/{result.id}"

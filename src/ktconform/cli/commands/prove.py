@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from ktconform.cli import cluster_options
@@ -10,6 +11,8 @@ from ktconform.cli.commands.run import worker_count
 from ktconform.cli.console import complain, say
 from ktconform.errors import BadInput, Outage
 
+RESULTS = ("proof.json", "proof-evidence")
+READ_ONLY_FLAGS = ("--list",)
 _PROGRESS_LINES = 10
 
 
@@ -45,7 +48,12 @@ def _words(given: list[str] | None, flag: str) -> list[str]:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ktconform.files import writable_folder
+    with ExitStack() as held:
+        return _prove(arguments, held)
+
+
+def _prove(arguments: argparse.Namespace, held: ExitStack) -> int:
+    from ktconform.files import claimed_folder
     from ktconform.proof import faults, judgement, outputs
     from ktconform.proof.trials import Bench, trials_of
     from ktconform.proof.witnesses import gather, release_sets, title_of
@@ -66,7 +74,7 @@ def execute(arguments: argparse.Namespace) -> int:
                 "\n".join(str(each) for each in witnesses if each.scenario.requirement == name) or f"{name} has none."
             )
         return 0
-    out, began = writable_folder(arguments.out), time.monotonic()
+    out, began = held.enter_context(claimed_folder(arguments.out, RESULTS)), time.monotonic()
     sound = [each for each in witnesses if not each.flaw]
     total = len(trials_of(sound))
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 from ktconform.cli import cluster_options
@@ -10,6 +11,7 @@ from ktconform.cli.console import complain, say
 from ktconform.errors import BadInput
 from ktconform.runner.collector import Collector
 
+RESULTS = ("report.json", "junit.xml", "cucumber.json", "report.html", "report.md", "evidence/[A-Z]*-[0-9]*")
 _WORKERS = {"local": 24, "kind": 8, "existing": 8}
 
 
@@ -37,13 +39,13 @@ def register(commands: Commands) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    with Collector() as collector:
-        return _run(arguments, collector)
+    with Collector() as collector, ExitStack() as held:
+        return _run(arguments, collector, held)
 
 
-def _run(arguments: argparse.Namespace, collector: Collector) -> int:
+def _run(arguments: argparse.Namespace, collector: Collector, held: ExitStack) -> int:
     from ktconform.cli.progress import Ticker
-    from ktconform.files import writable_folder
+    from ktconform.files import claimed_folder
     from ktconform.report import store, terminal
     from ktconform.report.model import Problem, Selection
     from ktconform.report.verdict import baseline_from, judge
@@ -58,9 +60,9 @@ def _run(arguments: argparse.Namespace, collector: Collector) -> int:
         raise BadInput("--only names nothing")
     spec = load_spec()
     selected = selection.select(spec, only)
-    earlier = store.load(arguments.baseline) if arguments.baseline else None
+    earlier = store.load(store.before_claim(arguments.baseline, arguments.out)) if arguments.baseline else None
     cluster = cluster_options.cluster_from(arguments, say)
-    out = writable_folder(arguments.out)
+    out = held.enter_context(claimed_folder(arguments.out, RESULTS))
     with Ticker() as ticker, keeping.room_for_the_report(out):
         workers = arguments.workers or _WORKERS[cluster.kind]
         run = Run(
