@@ -97,7 +97,7 @@ def _container_image(arguments: Namespace) -> str:
 def access(arguments: Namespace) -> Access:
     location = arguments.kubeconfig or kubeconfig.default_location()
     kubeconfig.select(location, arguments.context)
-    return Access(location, arguments.context)
+    return Access(kubeconfig.absolute(location), arguments.context)
 
 
 def existing(arguments: Namespace, say: Say) -> ExistingCluster:

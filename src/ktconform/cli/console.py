@@ -4,13 +4,13 @@ import contextlib
 import sys
 import textwrap
 
-from ktconform.text import printable
+from ktconform.text import printable, redacted
 
 
 def say(message: str) -> None:
     """Tells the user what is happening now. A full disk under a redirected stream must not end the run."""
     with contextlib.suppress(OSError):
-        print(printable(message), file=sys.stderr, flush=True)
+        print(printable(redacted(message)), file=sys.stderr, flush=True)
 
 
 def complain(message: str, log: str = "") -> None:

@@ -7,12 +7,13 @@ import os
 import pkgutil
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from ktconform.cli import commands
-from ktconform.cli.console import complain
+from ktconform.cli.console import complain, say
 from ktconform.errors import BadInput, Outage
 from ktconform.files import claimed_folder
 
@@ -85,6 +86,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(str(error))
     except Exception:
         # Python's own exit code for this would read as a violation.
-        sys.excepthook(*sys.exc_info())
+        say(traceback.format_exc())
         complain("this is a defect in ktconform, and no verdict")
     return COULD_NOT_TEST

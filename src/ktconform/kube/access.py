@@ -6,7 +6,8 @@ temporary files after a `kill -9`. So it is given settings that are ready to use
 
 import ipaddress
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
@@ -32,6 +33,7 @@ class Access:
 class Settings:
     configuration: Any
     headers: tuple[tuple[str, str], ...] = ()
+    credentials: Credentials = field(kw_only=True)
 
 
 def load(access: Access) -> Settings:
@@ -56,7 +58,26 @@ def load(access: Access) -> Settings:
 
     configuration.cert_file = credentials.certificate_file
     configuration.auth_settings = auth_settings
-    return Settings(configuration, headers)
+    return Settings(configuration, headers, credentials=credentials)
+
+
+def tls_context(configuration: Any, credentials: Credentials) -> ssl.SSLContext:
+    """The TLS settings of a connection, which stay the same object until the client certificate is renewed."""
+    return _tls_context(configuration.verify_ssl, configuration.ca_cert_data, credentials, credentials.certificates)
+
+
+@lru_cache(maxsize=16)
+def _tls_context(verify: bool, authority: str | None, credentials: Credentials, _: int) -> ssl.SSLContext:
+    context = urllib3.util.create_urllib3_context(cert_reqs=ssl.CERT_REQUIRED if verify else ssl.CERT_NONE)
+    # As kubectl verifies. Python 3.13's strict mode refuses the certificates of older clusters, which lack key ids.
+    context.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
+    if authority:
+        context.load_verify_locations(cadata=authority)
+    elif verify:
+        context.load_default_certs()
+    if credentials.certificate_file:
+        context.load_cert_chain(credentials.certificate_file)
+    return context
 
 
 def _server(cluster: Entry) -> str:

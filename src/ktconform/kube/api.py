@@ -2,25 +2,30 @@
 
 import copy
 import json
+import logging
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import urllib3
 from kubernetes.client import ApiClient
 
 from ktconform.errors import Outage
-from ktconform.kube.access import Access, load
+from ktconform.kube.access import Access, load, tls_context
 from ktconform.kube.errors import Refused
+from ktconform.kube.failures import SERVER as SERVER
+from ktconform.kube.failures import Retries, failure, intercepted
 from ktconform.kube.objects import Obj, name_of
 
-SERVER = "API server"
 FIELD_MANAGER = "ktconform"
 MERGE = "application/merge-patch+json"
 JSON_PATCH = "application/json-patch+json"
 APPLY = "application/apply-patch+yaml"
 _METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+_USUAL_HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": FIELD_MANAGER}
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,10 @@ class Api:
         settings.configuration.connection_pool_maxsize = 32
         self._configuration = settings.configuration
         self._headers = settings.headers
+        self._credentials = settings.credentials
         self._pool: urllib3.PoolManager = ApiClient(settings.configuration).rest_client.pool_manager
+        # `tls_context` holds these. urllib3 would load them into it again, from every thread.
+        self._pool.connection_pool_kw.update(cert_file=None, ca_cert_data=None)
         self._resources = dict(served or {})
         self.timeout = timeout
 
@@ -89,27 +97,61 @@ class Api:
         stream: bool = False,
         timeout: float | None = None,
     ) -> urllib3.BaseHTTPResponse:
-        sent = urllib3.HTTPHeaderDict(self._headers)
-        sent.update({"Accept": "application/json", "Content-Type": "application/json", "User-Agent": FIELD_MANAGER})
-        sent.update({auth["key"]: auth["value"] for auth in self._configuration.auth_settings().values()})
-        sent.update(headers or {})
+        """Sends a request, and again where `Retries` allows it, or once with renewed credentials after a 401."""
+        target = path + (f"?{urlencode(query)}" if query else "")
+        data = None if body is None else json.dumps(body).encode()
+        retries, may_renew = Retries(method, path, self.timeout), True
+        while True:
+            authorization = self._credentials.authorization()
+            sent = urllib3.HTTPHeaderDict(self._headers)
+            sent.update(_USUAL_HEADERS | ({"Authorization": authorization} if authorization else {}))
+            sent.update(headers or {})
+            try:
+                response = self._send(method, target, data, sent, stream, timeout)
+                if response.status < 300:
+                    return response
+                error = failure(method, path, response)
+            except (urllib3.exceptions.HTTPError, OSError) as cause:
+                if (seconds := retries.after_error(cause)) is None:
+                    raise Outage(SERVER, f"no answer to {method} {path}: {cause}") from cause
+            else:
+                if isinstance(error, Refused):
+                    raise error
+                if response.status == 401 and may_renew and self._credentials.renew(authorization):
+                    may_renew = False
+                    continue
+                if (seconds := retries.after_answer(response)) is None:
+                    raise error
+            time.sleep(seconds)
+
+    def _send(
+        self,
+        method: str,
+        target: str,
+        data: bytes | None,
+        headers: urllib3.HTTPHeaderDict,
+        stream: bool,
+        timeout: float | None,
+    ) -> urllib3.BaseHTTPResponse:
+        # A renewed certificate gives another context, and with it new connections.
+        self._pool.connection_pool_kw["ssl_context"] = tls_context(self._configuration, self._credentials)
+        began, status = time.monotonic(), "no answer"
         try:
             response = self._pool.request(
                 method,
-                self.server + path + (f"?{urlencode(query)}" if query else ""),
-                body=None if body is None else json.dumps(body).encode(),
-                headers=sent,
+                self.server + target,
+                body=data,
+                headers=headers,
                 preload_content=not stream,
                 redirect=False,
                 timeout=urllib3.Timeout(
                     connect=max(min(self.timeout, 10.0), self.timeout / 3), read=timeout or self.timeout
                 ),
             )
-            if response.status >= 300:
-                raise _failure(response.status, response.data)
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            raise Outage(SERVER, f"no answer to {method} {path}: {error}") from error
-        return response
+            status = str(response.status)
+            return response
+        finally:
+            _log.debug("%s %s %s %.0f ms", method, target, status, 1000 * (time.monotonic() - began))
 
     def request(
         self,
@@ -123,7 +165,7 @@ class Api:
         try:
             return Reply(json.loads(response.data), tuple(response.headers.getlist("Warning")))
         except ValueError as error:
-            raise Outage(SERVER, f"the answer to {method} {path} is not JSON") from error
+            raise intercepted(method, path, response) from error
 
     def served(self, api_version: str, *, refresh: bool = False) -> dict[str, Resource]:
         """The kinds of one API version; empty if it is not served."""
@@ -183,15 +225,3 @@ class Api:
         except Refused as refusal:
             if refusal.code != 404:
                 raise
-
-
-def _failure(code: int, data: bytes) -> Exception:
-    try:
-        status = cast(Obj, dict(json.loads(data)))
-    except (ValueError, TypeError):
-        status = {"message": data.decode(errors="replace")[:500].strip()}
-    message = str(status.get("message", ""))
-    # A webhook's own denial can carry any code, 500 included.
-    if "denied the request" in message or (400 <= code < 500 and code not in (401, 408, 429)):
-        return Refused(code, status)
-    return Outage(SERVER, f"{code} {message}")

@@ -28,10 +28,13 @@ class Credentials:
         self._user = user
         self._authorization = ""
         self._renew_at = float("inf")
+        self._is_renewable = False
         self._new_lock()
         os.register_at_fork(after_in_child=self._new_lock)
         self.certificate_file: str | None = None
         """Holds the client certificate and its key, if there are any."""
+        self.certificates = 0
+        """How many it has held so far."""
         self._fetch()
 
     def _new_lock(self) -> None:
@@ -44,19 +47,27 @@ class Credentials:
                 self._fetch()
             return self._authorization
 
+    def renew(self, refused: str) -> bool:
+        """Fetches new credentials in place of those that the server has refused. False if they are fixed."""
+        with self._lock:
+            if self._is_renewable and refused == self._authorization:
+                self._fetch()
+            return self._is_renewable
+
     def _fetch(self) -> None:
         user, fields = self._user, self._user.fields
         certificate, key, token = user.content("client-certificate"), user.content("client-key"), fields.get("token")
         if fields.get("tokenFile"):
             token = user.content("tokenFile").decode(errors="replace")
             self._renew_at = time.time() + 60  # Projected tokens are replaced in place.
+            self._is_renewable = True
         elif fields.get("auth-provider") and not token:
             token = (fields["auth-provider"].get("config") or {}).get("id-token")
             if not token:
                 raise user.error("Kubernetes has retired this auth-provider; use your provider's exec plugin")
         elif fields.get("exec") and not (token or certificate):
             status = self._ask_plugin(fields["exec"])
-            token = status.get("token")
+            token, self._is_renewable = status.get("token"), True
             certificate, key = (status.get(name, "").encode() for name in ("clientCertificateData", "clientKeyData"))
         if certificate or key:
             self._hold(certificate + b"\n" + key)
@@ -88,6 +99,7 @@ class Credentials:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(self.certificate_file, password="")
         except ssl.SSLError:
             raise self._user.error("its client certificate and key are not a matching, unencrypted PEM pair") from None
+        self.certificates += 1
 
     def _ask_plugin(self, plugin: dict[str, Any]) -> dict[str, Any]:
         command = str(plugin.get("command") or "")

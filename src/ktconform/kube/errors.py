@@ -2,10 +2,24 @@
 
 from typing import Any
 
+from ktconform.errors import Outage
+
+GATEWAY = "gateway"
+
+
+class Intercepted(Outage):
+    """Something in front of the API server answered in its place, so the cluster has refused nothing."""
+
+    def __init__(self, code: int, cause: str) -> None:
+        self.code = code
+        super().__init__(GATEWAY, cause)
+
 
 class Refused(Exception):
     def __init__(self, code: int, status: dict[str, Any]) -> None:
         self.code = code
+        self.status = status
+        self.details: dict[str, Any] = status.get("details") or {}
         self.reason = str(status.get("reason", ""))
         self.message = str(status.get("message", ""))
         super().__init__(f"{code} {self.message}")

@@ -46,6 +46,16 @@ def default_location() -> str:
     return os.environ.get("KUBECONFIG") or str(Path("~/.kube/config").expanduser())
 
 
+def absolute(location: str) -> str:
+    """The same files, named so that a process in another folder finds them."""
+    return os.pathsep.join(map(str, _files(location)))
+
+
+def _files(location: str) -> list[Path]:
+    named = [location] if os.path.exists(location) else filter(None, location.split(os.pathsep))
+    return [Path(name).expanduser().absolute() for name in named]
+
+
 def select(location: str, context: str | None) -> tuple[Entry, Entry]:
     """The cluster and the user of a context. `location` is a file, or several as in $KUBECONFIG."""
     entries = _entries(location)
@@ -68,8 +78,7 @@ def select(location: str, context: str | None) -> tuple[Entry, Entry]:
 
 def _entries(location: str) -> dict[tuple[str, str], Entry]:
     """The first definition of a name wins, and a list of files may name some that do not exist."""
-    named = [location] if os.path.exists(location) else filter(None, location.split(os.pathsep))
-    files = [Path(name).expanduser().absolute() for name in named]
+    files = _files(location)
     entries: dict[tuple[str, str], Entry] = {}
     for file in [each for each in files if each.exists()] or files:
         document = _read(file)

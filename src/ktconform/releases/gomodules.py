@@ -1,11 +1,15 @@
 """Released Go programs, installed by name and version."""
 
+import http.client
 import json
 import os
 import re
 import urllib.error
+import urllib.parse
 import urllib.request
 from pathlib import Path
+
+import urllib3
 
 from ktconform.errors import BadInput, Outage
 from ktconform.releases.cache import Say, cache_root, cached, is_cached
@@ -41,7 +45,12 @@ def check_published(program: Program, version: Version, *, for_manifests: bool =
     if not proxies[0].startswith("http") or len([each for each in proxies if each != "direct"]) > 1:
         return
     try:
-        urllib.request.urlopen(f"{proxies[0].rstrip('/')}/{program.module}/@v/{version}.info", timeout=10).close()
+        address = urllib3.util.parse_url(f"{proxies[0].rstrip('/')}/{program.module}/@v/{version}.info")
+        request = urllib.request.Request(address._replace(auth=None).url)
+        if address.auth:
+            login = urllib3.make_headers(basic_auth=urllib.parse.unquote(address.auth))
+            request.add_unredirected_header("Authorization", login["authorization"])
+        urllib.request.urlopen(request, timeout=10).close()
     except urllib.error.HTTPError as error:
         if error.code not in (403, 404, 410):
             return
@@ -52,7 +61,7 @@ def check_published(program: Program, version: Version, *, for_manifests: bool =
             advice = f"set GOPROXY to one that does, or give --{program.name}-binary and --{program.name}-manifests"
             raise Outage(f"download of {program.name} {version}", f"{cause}; {advice}") from error
         raise BadInput(f"unknown {program.name} release {version}: {cause}") from error
-    except (OSError, ValueError):
+    except (OSError, ValueError, http.client.HTTPException):
         return  # Go itself will say what is wrong, and may have the module already.
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ktconform.errors import Outage
 from ktconform.kube.access import Access
 from ktconform.kube.api import SERVER, Api
-from ktconform.kube.errors import Refused
+from ktconform.kube.errors import Intercepted, Refused
 from ktconform.kube.objects import dig
 from ktconform.spec.versions import Version
 
@@ -42,6 +42,9 @@ def make(access: Access, timeout_scale: float = 1.0) -> Contact:
     except Refused as refusal:
         cause = "what answers there is not Kubernetes" if refusal.code == 404 else f"it refuses us: {refusal.message}"
         raise Outage(where, cause) from refusal
+    except Intercepted as answer:
+        cause = f"what answers at {api.server} (context {access.context}) is not Kubernetes: {answer.cause}"
+        raise Intercepted(answer.code, cause) from answer
     except Outage as outage:
         if outage.part != SERVER:
             raise
@@ -64,4 +67,6 @@ def _user(api: Api) -> str:
         except Refused as refusal:
             if "system:anonymous" in refusal.message:
                 raise Outage(SERVER, "it takes us for anonymous, as the context has no credentials") from refusal
+        except Intercepted:
+            break
     return "unknown, as the server does not say"

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ktconform.clusters.existing import selectors
 from ktconform.kube.api import Api, Resource
-from ktconform.kube.errors import Refused
+from ktconform.kube.errors import Intercepted, Refused
 from ktconform.kube.objects import Obj, describe, dig, is_deleting, labels_of, name_of
 from ktconform.releases.catalogue import program
 from ktconform.spec.versions import MAIN_CRD, Version
@@ -60,13 +60,13 @@ class Survey:
     ) -> list[Obj]:
         try:
             return self._api.list(resource, namespace, metadata_only=metadata_only, **query)
-        except Refused:
+        except (Refused, Intercepted):
             return []
 
     def get(self, resource: Resource, name: str, namespace: str) -> Obj:
         try:
             return self._api.get(resource, name, namespace) or {}
-        except Refused:
+        except (Refused, Intercepted):
             return {}
 
     def find(self, name: str) -> Sighting:
