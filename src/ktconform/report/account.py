@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ktconform.report import words
 from ktconform.report.escape import one_line
-from ktconform.report.model import Finding, Report, ScenarioResult
+from ktconform.report.model import BaselineEntry, Finding, Report, ScenarioResult
 from ktconform.spec import links
 
 Row = tuple[str, str]
@@ -48,7 +48,7 @@ def rows(report: Report, result: ScenarioResult, out: Path | None = None) -> lis
     found += [
         ("also", words.some([finding.place for finding in findings[_FINDINGS:]], _FINDINGS)),
         ("reason", result.reason),
-        ("baseline", words.OUTCOMES[before.outcome] if before else ""),
+        ("baseline", _before(before, findings) if before else ""),
         ("written", f"{result.file}:{line_of(result)}" if result.file else ""),
         ("history", _history(result)),
         ("cluster", result.health),
@@ -72,6 +72,12 @@ def _finding_rows(result: ScenarioResult, finding: Finding) -> Iterator[Row]:
     yield "last seen" if waited else "seen", one_line(finding.seen, _LONGEST - len(waited)) + waited
     if known := finding.known:
         yield "known", "; ".join([words.defect(known), *known.reports, *words.standing(known)])
+
+
+def _before(entry: BaselineEntry, findings: list[Finding]) -> str:
+    """The baseline's outcome, with what it saw where this run broke."""
+    seen = [each for finding in findings for each in entry.symptoms.get(finding.place, [])]
+    return words.OUTCOMES[entry.outcome] + (f", having seen {seen[0]}" if seen else "")
 
 
 def _history(result: ScenarioResult) -> str:

@@ -57,7 +57,7 @@ def _already_known(result: ScenarioResult) -> Iterator[str]:
         if known.reports:
             yield f"> Already reported in {', '.join(map(link, known.reports))}. Add to that, rather than file again."
         if known.fixed_in:
-            yield f"> Fixed in {markdown(known.fixed_in)}."
+            yield f"> {markdown(words.sentence(words.fix(known)))}"
         if known.racy:
             yield "> This is a race, and shows on some runs only."
 

@@ -166,6 +166,10 @@ class BaselineEntry(Record):
     """The steps and invariants that did not hold."""
     races: list[str] = []
     """The summaries of racy known violations that happened not to show."""
+    symptoms: dict[str, list[str]] = {}
+    """What was seen at each place, without what differs from run to run."""
+    defects: list[str] = []
+    """The summaries of the known violations that showed."""
 
 
 class Baseline(Record):

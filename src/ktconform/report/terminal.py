@@ -90,7 +90,7 @@ def _summary(screen: Screen, digest: Digest, out: Path | None) -> None:
     screen.rows(
         [
             ("tested", words.setting(report)),
-            *(("note", note) for note in words.newer_than_known(report)),
+            *(("note", note) for note in words.notes(report)),
             ("only", ", ".join(report.selection.only)),
             ("baseline", report.baseline.path if report.baseline else ""),
             ("scenarios", words.tally(verdict.counts)),

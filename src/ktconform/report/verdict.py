@@ -4,7 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from ktconform.report.model import Baseline, BaselineEntry, Outcome, Report, ScenarioResult
+from ktconform.report import symptoms
+from ktconform.report.model import Baseline, Outcome, Report, ScenarioResult
+from ktconform.report.symptoms import entry_of as entry_of
 
 RAN: frozenset[Outcome] = frozenset({"passed", "violated", "known-violation", "not-implemented"})
 """The outcomes of a scenario that ran to a conclusion."""
@@ -33,19 +35,16 @@ def judge(report: Report) -> Verdict:
     return Verdict("partial" if skips else "pass", 0, tuple(skips), counts, excused)
 
 
-def entry_of(result: ScenarioResult) -> BaselineEntry:
-    return BaselineEntry(
-        outcome=result.outcome,
-        places=sorted({finding.place for finding in result.findings}),
-        races=[known.summary for known in result.known_not_seen if known.racy],
-    )
-
-
 def baseline_from(earlier: Report, path: str, report: Report) -> Baseline:
     """The earlier results under today's ids. What this run was not asked for is left out, as it is not lost."""
-    today = {name: result.id for result in report.scenarios for name in (*result.aliases, result.id)}
-    kept = (result for result in earlier.scenarios if result.id in today or not report.selection.only)
-    return Baseline(path=path, scenarios={today.get(result.id, result.id): entry_of(result) for result in kept})
+    today = {name: result for result in report.scenarios for name in (*result.aliases, result.id)}
+    baseline, same = Baseline(path=path, scenarios={}), symptoms.ran_the_same_programs(earlier, report)
+    for old in earlier.scenarios:
+        if new := today.get(old.id):
+            baseline.scenarios[new.id] = symptoms.entry_before(old, new, same_programs=same)
+        elif not report.selection.only:
+            baseline.scenarios[old.id] = entry_of(old)
+    return baseline
 
 
 def has_regressed(result: ScenarioResult, baseline: Baseline | None) -> bool:
@@ -53,17 +52,13 @@ def has_regressed(result: ScenarioResult, baseline: Baseline | None) -> bool:
     before = baseline.scenarios.get(result.id) if baseline else None
     if before is None or before.outcome != "passed" or result.outcome not in ("known-violation", "not-implemented"):
         return False
-    return not (result.findings and all(each.known and each.known.summary in before.races for each in result.findings))
+    return not symptoms.broke_alike(result, before)
 
 
 def _is_excused(result: ScenarioResult, baseline: Baseline | None) -> bool:
-    """Only the same violation is excused: one that breaks at another step or invariant is new."""
+    """Only the same violation is excused: one at another step or invariant, or with another symptom, is new."""
     before = baseline.scenarios.get(result.id) if baseline else None
-    if result.outcome != "violated" or before is None:
-        return False
-    if not before.places:
-        return before.outcome == "violated"
-    return before.outcome in ("violated", "known-violation") and set(entry_of(result).places) <= set(before.places)
+    return result.outcome == "violated" and before is not None and symptoms.broke_alike(result, before)
 
 
 def _failures(report: Report, counts: Counter[Outcome], excused: int) -> list[str]:

@@ -4,7 +4,9 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
+from ktconform.report import fixes
 from ktconform.report.model import Component, Known, Moment, Outcome, Report, StepRecord
+from ktconform.report.verdict import RAN
 from ktconform.spec.model import Step
 from ktconform.spec.versions import TITLES
 
@@ -98,6 +100,19 @@ def newer_than_known(report: Report) -> list[str]:
     ]
 
 
+def notes(report: Report) -> list[str]:
+    """What a reader must know to weigh the verdict."""
+    return [*newer_than_known(report), *_thin_baseline(report)]
+
+
+def _thin_baseline(report: Report) -> Iterator[str]:
+    if report.baseline:
+        ran = {result.id for result in report.scenarios if result.outcome in RAN}
+        shared = ran & {name for name, entry in report.baseline.scenarios.items() if entry.outcome in RAN}
+        if 2 * len(shared) < len(ran):
+            yield f"the baseline tested only {len(shared):,} of the {count(len(ran), 'scenario')} that ran here"
+
+
 def cost(report: Report) -> str:
     """Wall time, beside the least that the cluster's own work allows."""
     wall, usage = f"{seconds(report.seconds)} wall", report.usage
@@ -122,8 +137,15 @@ def defect(known: Known) -> str:
 
 def standing(known: Known) -> list[str]:
     """What there is to say about a known violation, after its upstream reports."""
-    said = {NO_REPORT: not known.reports, f"fixed in {known.fixed_in}": bool(known.fixed_in), RACY: known.racy}
+    said = {NO_REPORT: not known.reports, fix(known): bool(known.fixed_in), RACY: known.racy}
     return [text for text, holds in said.items() if holds]
+
+
+def fix(known: Known) -> str:
+    """Such as `fixed in Kueue v0.19.1`. A fix that no release known to the suite has is only announced."""
+    if fixes.is_announced_only(known.fixed_in):
+        return f"fix announced for {known.fixed_in}, not yet tested"
+    return f"fixed in {known.fixed_in}"
 
 
 def moment(change: Moment) -> str:

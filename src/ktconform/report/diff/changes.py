@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ktconform.report import words
+from ktconform.report import symptoms, words
 from ktconform.report.model import Outcome, Report, ScenarioResult
-from ktconform.report.verdict import RAN, entry_of
+from ktconform.report.verdict import RAN
 
 Kind = Literal[
     "newly-broken",
@@ -73,8 +73,9 @@ class Diff:
 
 def compare(old: Report, new: Report) -> Diff:
     changes: dict[Kind, list[Change]] = defaultdict(list)
+    same_programs = symptoms.ran_the_same_programs(old, new)
     for before, after in _pairs(old, new):
-        kind = _kind(before, after)
+        kind = _kind(before, after, same_programs)
         changes[kind].append(Change(kind, before, after))
     return Diff(old, new, changes)
 
@@ -97,7 +98,7 @@ def _pairs(old: Report, new: Report) -> Iterator[tuple[ScenarioResult | None, Sc
     yield from ((merged.get(after.id), after) for after in new.scenarios if after.id not in paired)
 
 
-def _kind(old: ScenarioResult | None, new: ScenarioResult | None) -> Kind:
+def _kind(old: ScenarioResult | None, new: ScenarioResult | None, same_programs: bool) -> Kind:
     ran_before = old is not None and old.outcome in RAN
     if new is None or new.outcome not in RAN:
         if not ran_before:
@@ -105,39 +106,27 @@ def _kind(old: ScenarioResult | None, new: ScenarioResult | None) -> Kind:
         gone = new is not None and new.outcome == "not-applicable" and not new.controller_absent
         return "no-longer-applicable" if gone else "no-longer-tested"
     if new.outcome == "passed":
-        return _kind_of_pass(old, new)
-    if new.outcome == "violated":
-        return "still-broken" if old and _broke_alike(old, new) else "newly-broken"
+        return _kind_of_pass(old, new, same_programs)
+    is_alike = old is not None and _broke_alike(old, new, same_programs)
     if old and old.outcome == "passed":
-        return "race" if _only_a_race(broke=new, passed=old) else "newly-broken"
+        return "race" if is_alike else "newly-broken"
+    if new.outcome == "violated":
+        return "still-broken" if is_alike else "newly-broken"
     if new.outcome == "known-violation":
-        return "still-broken" if old and old.outcome in BROKEN and _places(new, within=old) else "newly-known"
+        return "still-broken" if old and old.outcome in BROKEN and (is_alike or not old.findings) else "newly-known"
     if old and old.outcome in BROKEN:
         return "still-broken"
     return "unchanged" if ran_before else "newly-tested"
 
 
-def _kind_of_pass(old: ScenarioResult | None, new: ScenarioResult) -> Kind:
+def _kind_of_pass(old: ScenarioResult | None, new: ScenarioResult, same_programs: bool) -> Kind:
     if old is None or old.outcome in ("skipped", "could-not-test") or old.controller_absent:
         return "newly-tested"
     if old.outcome in BROKEN:
-        return "race" if _only_a_race(broke=old, passed=new) else "fixed"
+        return "race" if _broke_alike(new, old, same_programs) else "fixed"
     return "unchanged" if old.outcome == "passed" else "gained"
 
 
-def _places(result: ScenarioResult, within: ScenarioResult) -> bool:
-    """It broke at no step or invariant but those at which the other did, as far as the other says."""
-    others = entry_of(within).places
-    return not others or set(entry_of(result).places) <= set(others)
-
-
-def _broke_alike(old: ScenarioResult, new: ScenarioResult) -> bool:
+def _broke_alike(old: ScenarioResult, new: ScenarioResult, same_programs: bool) -> bool:
     """The same test by which `--baseline` excuses a violation."""
-    return old.outcome in BROKEN and _places(new, within=old) and bool(old.findings or old.outcome == "violated")
-
-
-def _only_a_race(broke: ScenarioResult, passed: ScenarioResult) -> bool:
-    """The releases that passed are recorded to have the same races, so one run of each tells them apart by luck."""
-    races = {known.summary for known in passed.known_not_seen if known.racy}
-    shown = {finding.known.summary if finding.known else None for finding in broke.findings}
-    return broke.outcome == "known-violation" and bool(shown) and shown <= races
+    return symptoms.broke_alike(new, symptoms.entry_before(old, new, same_programs=same_programs))

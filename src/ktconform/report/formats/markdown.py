@@ -61,7 +61,7 @@ def _blocks(digest: Digest) -> Iterator[str]:
 def _facts(digest: Digest) -> Iterator[tuple[str, str]]:
     report = digest.report
     yield "Tested", words.setting(report)
-    yield from (("Note", note) for note in words.newer_than_known(report))
+    yield from (("Note", note) for note in words.notes(report))
     yield "Only", ", ".join(report.selection.only)
     yield "Baseline", report.baseline.path if report.baseline else ""
     yield "Scenarios", words.tally(digest.verdict.counts)

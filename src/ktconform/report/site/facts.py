@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ktconform.report import fixes
 from ktconform.report.model import Known
 from ktconform.spec.model import Requirement, Scenario, Spec, Status, Symptom
 
@@ -36,7 +37,16 @@ def marks(rule: Requirement) -> list[tuple[str, str]]:
     found = [] if rule.status == "shipped" else [(STATUSES[rule.status][0], str(rule.status))]
     if any(not known.releases.ends for known in rule.known):
         return [*found, ("warn", "known violation")]
+    if any(fixes.is_announced_only(known.releases.ends) for known in rule.known):
+        return [*found, ("warn", "fix announced")]
     return [*found, ("neutral", "fixed violation")] if rule.known else found
+
+
+def fix_badge(known: Known) -> tuple[str, str]:
+    """The tone and text that say how far a known violation is mended."""
+    if not known.fixed_in:
+        return "warn", "no fix"
+    return ("warn", "fix announced") if fixes.is_announced_only(known.fixed_in) else ("good", "fixed")
 
 
 def conditions(rule: Requirement, scenario: Scenario) -> list[str]:
@@ -58,7 +68,7 @@ def defects(rules: Iterable[Requirement]) -> list[tuple[Known, list[Requirement]
             broken = found.setdefault(repr(known), (known, []))[1]
             if rule not in broken:
                 broken.append(rule)
-    return sorted(found.values(), key=lambda defect: bool(defect[0].fixed_in))
+    return sorted(found.values(), key=lambda defect: (bool(defect[0].fixed_in), fix_badge(defect[0])[0] == "good"))
 
 
 def replaced_by(spec: Spec, rule: Requirement) -> list[Requirement]:
