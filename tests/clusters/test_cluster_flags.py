@@ -55,6 +55,14 @@ def run(tmp_path, capsys, monkeypatch):
         ("run --kueue v0.19.2 --kueue-image=", "it is empty"),
         ("run --kueue v0.19.2 --kueue-image https://example.invalid/kueue", "is not an image reference"),
         ("run --kueue v0.19.2 --kueue-binary /bin/true", "is not the Kueue controller"),
+        ("run --cluster existing --context staging --kueue-gates A=true", "goes with --cluster local or kind"),
+        ("run --kueue-gates A=yes", "--kueue-gates: 'A=yes' is not NAME=true or NAME=false"),
+        ("up --kueue-gates A=true --kueue-gates A=false", "A is turned both on and off"),
+        ("run --trainer none --trainer-gates A=true", "does not go with --trainer none"),
+        ("run --trainer-gates TrainJobStatus=true", "opens a port on every interface"),
+        ("up --kueue-config config", "--kueue-config config: it holds no documents"),
+        ("run --shard 0/2", "is not K/N"),
+        ("run --shard 3/2", "is not K/N"),
         ("run --timeout-scale 0.1", "not a number from 1"),
         ("run --timeout-scale nan", "not a number from 1"),
         ("run --cluster kind --kind-config config", "not a kind configuration"),
@@ -90,6 +98,7 @@ def test_a_pre_release_is_a_valid_release():
     "line",
     [
         "--cluster kind --kueue v0.19.2 --kueue-image a:b --official-images --kind-keep --timeout-scale 2.5",
+        "--kueue-config mine.yaml --kueue-gates A=true,B=false --trainer-gates C=true",
         "--cluster existing --context c --namespace-label a=b --namespace-label c=",
     ],
 )

@@ -5,12 +5,14 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
+from ktconform.clusters import gates
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.existing import configuration
 from ktconform.clusters.existing.cluster import ExistingCluster
 from ktconform.clusters.kind import shape
 from ktconform.clusters.kind.cluster import KindCluster
 from ktconform.clusters.local.cluster import LocalCluster
+from ktconform.clusters.user_settings import UserSettings
 from ktconform.errors import BadInput
 from ktconform.kube import kubeconfig
 from ktconform.kube.access import Access
@@ -60,6 +62,19 @@ def _kwok(arguments: Namespace) -> Source:
     return _release("kwok", catalogue.program("kwok").newest, arguments, as_image=arguments.official_images)
 
 
+def _user_settings(arguments: Namespace) -> UserSettings:
+    for name, part in (("kueue", "config"), ("kueue", "gates"), ("trainer", "gates")):
+        if getattr(arguments, f"{name}_{part}") and getattr(arguments, name) == catalogue.NONE:
+            raise BadInput(f"--{name}-{part} does not go with --{name} none")
+    given = {}
+    for name in ("kueue", "trainer"):
+        try:
+            given[name] = gates.parse(",".join(getattr(arguments, f"{name}_gates") or ()))
+        except ValueError as error:
+            raise BadInput(f"--{name}-gates: {error}") from None
+    return UserSettings(configuration.read(arguments.kueue_config) if arguments.kueue_config else None, given)
+
+
 def local(arguments: Namespace, say: Say) -> LocalCluster:
     if arguments.registry_mirror and not arguments.official_images:
         raise BadInput("--registry-mirror goes with --official-images or --cluster kind")
@@ -69,6 +84,7 @@ def local(arguments: Namespace, say: Say) -> LocalCluster:
         say,
         timeout_scale=arguments.timeout_scale,
         kwok=_kwok(arguments),
+        user=_user_settings(arguments),
     )
 
 
@@ -87,6 +103,7 @@ def kind(arguments: Namespace, say: Say) -> KindCluster:
         container_image=_container_image(arguments),
         mirror=_mirror(arguments),
         timeout_scale=arguments.timeout_scale,
+        user=_user_settings(arguments),
     )
 
 

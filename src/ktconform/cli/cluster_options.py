@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 
 _CANDIDATES = tuple(f"--{name}-{part}" for name in CONTROLLERS for part in ("binary", "image", "manifests"))
 _CLUSTERS_BY_FLAG = {
-    **dict.fromkeys((f"--{name}" for name in CONTROLLERS), ("local", "kind", "existing")),
+    **dict.fromkeys((*(f"--{name}" for name in CONTROLLERS), "--kueue-config"), ("local", "kind", "existing")),
+    **dict.fromkeys(("--kueue-gates", "--trainer-gates"), ("local", "kind")),
     **dict.fromkeys(("--kubernetes", *_CANDIDATES, "--official-images", "--registry-mirror"), ("local", "kind")),
     **dict.fromkeys(("--kind-config", "--kind-node-image", "--kind-name", "--kind-keep"), ("kind",)),
     "--container-image": ("kind", "existing"),
-    **dict.fromkeys(("--kubeconfig", "--context", "--namespace-label", "--kueue-config"), ("existing",)),
+    **dict.fromkeys(("--kubeconfig", "--context", "--namespace-label"), ("existing",)),
 }
 _WORD = r"[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?"
 _LABEL = re.compile(rf"(?:[a-z0-9](?:[a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_WORD}=(?:{_WORD})?", re.ASCII)
@@ -63,6 +64,16 @@ def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     add("--official-images", action="store_true", help="take the programs from the releases' images; build nothing")
     add("--registry-mirror", metavar="HOST", type=_text, help="a registry that mirrors the official images")
     add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
+    add = parser.add_argument_group("settings").add_argument
+    add(
+        "--kueue-config",
+        metavar="FILE",
+        type=_path,
+        help="Kueue's configuration, in place of the shipped one; for an existing cluster, the one that it has",
+    )
+    for name in ("kueue", "trainer"):
+        about = f"{TITLES[name]}'s feature gates"
+        add(f"--{name}-gates", metavar="A=true,B=false", type=_text, action="append", help=about)
     group = parser.add_argument_group("candidates", "What runs in place of a release. Give --kueue V or the like too.")
     for name in CONTROLLERS:
         either = group.add_mutually_exclusive_group().add_argument
@@ -85,7 +96,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kubeconfig", metavar="FILE", type=_text, help="default: $KUBECONFIG, or ~/.kube/config")
     add("--context", metavar="NAME", type=_text, help="required; the current context is never used")
     add("--namespace-label", metavar="KEY=VALUE", type=_label, action="append", help="put it on our namespaces")
-    add("--kueue-config", metavar="FILE", type=_path, help="Kueue's configuration, if the cluster does not show it")
     add("--yes", action="store_true", help="do not ask before starting")
 
 

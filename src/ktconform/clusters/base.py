@@ -1,8 +1,10 @@
 """What a run needs from a cluster, whichever kind it is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Self
 
 from ktconform.dialects.kueue_config import KueueConfiguration
@@ -10,7 +12,7 @@ from ktconform.errors import Outage
 from ktconform.files import read_yaml
 from ktconform.kube.access import Access
 from ktconform.layout import CLUSTERS
-from ktconform.report.model import Component
+from ktconform.report.model import Component, Settings
 from ktconform.spec.versions import Releases
 
 RUN_LABEL = "ktconform.example/run"
@@ -41,6 +43,8 @@ class Cluster(ABC):
     """What a Pod must select so that a real kubelet runs it, and no simulated one."""
     advice: str = ""
     """What the user might change if Kueue takes no notice of a Job in our namespaces."""
+    gates: Mapping[str, dict[str, bool]] = MappingProxyType({})
+    """By controller, the feature gates that are known to be set now. Any other is at its default, or out of sight."""
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +70,11 @@ class Cluster(ABC):
 
     @abstractmethod
     def configure(self, configuration: KueueConfiguration) -> None:
-        """Restarts Kueue with another configuration."""
+        """Restarts Kueue with another configuration, and Trainer if its gates change."""
+
+    def settings(self) -> Settings:
+        """The configuration and gates that the user gave, or that the cluster was found to have."""
+        return Settings()
 
     @abstractmethod
     def components(self) -> list[Component]:

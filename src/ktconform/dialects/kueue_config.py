@@ -19,6 +19,9 @@ class KueueConfiguration:
     frameworks_on: list[str] = field(default_factory=list)
     frameworks_off: list[str] = field(default_factory=list)
     changes: Obj = field(default_factory=dict)
+    kueue_gates: dict[str, bool] = field(default_factory=dict)
+    """Feature gates, which win over the user's."""
+    trainer_gates: dict[str, bool] = field(default_factory=dict)
 
     def over(self, shipped: Obj, version: Version, namespace: str = _USUAL_NAMESPACE) -> Obj:
         """The configuration that a release ships, with these changes. Kueue will not manage its own `namespace`."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import yaml
+
 from ktconform.errors import BadInput
 from ktconform.report import account, reproduction, words
 from ktconform.report.escape import markdown, markdown_block, markdown_code
@@ -109,5 +111,9 @@ def _environment(report: Report) -> list[str]:
     if report.cluster:
         local = ", with the controllers as processes and KWOK nodes" if report.cluster == "local" else ""
         lines.append(f"Cluster: {markdown(report.cluster)}{local}")
+    if gates := words.gates(report):
+        lines.append(f"Feature gates: {markdown_code(gates)}")
     lines.append(f"Found by ktconform {markdown(report.ktconform)}".rstrip())
-    return ["\n".join(f"- {line}" for line in lines)]
+    config = report.settings.kueue_config
+    shown = folded("Kueue's configuration", markdown_block(yaml.safe_dump(config), "yaml")) if config else ""
+    return ["\n".join(f"- {line}" for line in lines), shown]

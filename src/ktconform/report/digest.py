@@ -78,7 +78,10 @@ class Digest:
 
     @cached_property
     def conclusion(self) -> str:
-        """What the verdict rests on. A pass never hides what it tolerated."""
+        """What the verdict rests on. A pass never hides what it tolerated, or that it is a shard's."""
+        return "; ".join(filter(None, [self._grounds(), words.shard(self.report)]))
+
+    def _grounds(self) -> str:
         counts = self.verdict.counts
         if self.verdict.exit_code:
             return "; ".join(self.verdict.reasons)

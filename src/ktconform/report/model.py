@@ -153,11 +153,35 @@ class Mismatch(Record):
     working_pairs: list[str] = []
 
 
+class Settings(Record):
+    """What the controllers were set to by the user, or on an existing cluster. Empty is what the releases ship."""
+
+    gates: dict[str, dict[str, bool]] = {}
+    """Feature gates, by controller."""
+    kueue_config: dict[str, Any] | None = None
+    """Without the settings of credential plugins."""
+    kueue_config_source: str = ""
+    kueue_config_digest: str = ""
+    """Of the content, whatever its layout."""
+
+
+class Shard(Record):
+    """One part of a run that is split with `--shard`."""
+
+    index: int
+    """From 1."""
+    count: int
+    whole: list[str]
+    """The scenarios of all shards together, in order."""
+    own: list[str]
+
+
 class Selection(Record):
     only: list[str] = []
     named: list[str] = []
     """The scenarios that `only` names by id, rather than by prefix."""
     strict: bool = False
+    shard: Shard | None = None
 
 
 class BaselineEntry(Record):
@@ -177,6 +201,8 @@ class Baseline(Record):
 
     path: str
     scenarios: dict[str, BaselineEntry]
+    elsewhere: dict[str, BaselineEntry] = {}
+    """In a shard, the entries that are left to the other shards."""
 
 
 class Usage(Record):
@@ -198,6 +224,7 @@ class Report(Record):
     """`local`, `kind` or `existing`."""
     components: list[Component] = []
     dialect: str = ""
+    settings: Settings = Settings()
     selection: Selection = Selection()
     baseline: Baseline | None = None
     mismatch: Mismatch | None = None

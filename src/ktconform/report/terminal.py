@@ -90,6 +90,8 @@ def _summary(screen: Screen, digest: Digest, out: Path | None) -> None:
     screen.rows(
         [
             ("tested", words.setting(report)),
+            ("config", words.kueue_config(report)),
+            ("gates", words.gates(report)),
             *(("note", note) for note in words.notes(report)),
             ("only", ", ".join(report.selection.only)),
             ("baseline", report.baseline.path if report.baseline else ""),

@@ -43,7 +43,7 @@ def baseline_from(earlier: Report, path: str, report: Report) -> Baseline:
         if new := today.get(old.id):
             baseline.scenarios[new.id] = symptoms.entry_before(old, new, same_programs=same)
         elif not report.selection.only:
-            baseline.scenarios[old.id] = entry_of(old)
+            (baseline.elsewhere if report.selection.shard else baseline.scenarios)[old.id] = entry_of(old)
     return baseline
 
 

@@ -92,6 +92,26 @@ def setting(report: Report) -> str:
     return releases(report) + (f" ({report.cluster} cluster)" if report.cluster else "")
 
 
+def gates(report: Report) -> str:
+    """Such as `Kueue A=true,B=false; Trainer C=true`."""
+    return "; ".join(
+        f"{title_of(name)} {','.join(f'{gate}={str(is_on).lower()}' for gate, is_on in sorted(its.items()))}"
+        for name, its in sorted(report.settings.gates.items())
+    )
+
+
+def kueue_config(report: Report) -> str:
+    """Where Kueue's configuration came from, and the start of its digest; empty for the shipped one."""
+    settings = report.settings
+    return f"{settings.kueue_config_source} ({settings.kueue_config_digest[:19]})" if settings.kueue_config else ""
+
+
+def shard(report: Report) -> str:
+    if not (part := report.selection.shard):
+        return ""
+    return f"this is shard {part.index}/{part.count}, with {len(part.own):,} of {count(len(part.whole), 'scenario')}"
+
+
 def newer_than_known(report: Report) -> list[str]:
     return [
         f"{title_of(each.name)} {each.claimed} is newer than any release this suite knows; the newest rules apply"

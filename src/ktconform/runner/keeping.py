@@ -3,12 +3,12 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from ktconform.report import outputs, store
-from ktconform.report.model import Report
+from ktconform.report.model import Report, ScenarioResult
 from ktconform.spec.reader import RULE_ID
 from ktconform.text import redacted
 
@@ -23,6 +23,17 @@ def room_for_the_report(out: Path) -> Iterator[None]:
         with contextlib.suppress(OSError):
             os.posix_fallocate(ballast.fileno(), 0, _ROOM_BYTES)
         yield
+
+
+def take_evidence(results: Iterable[ScenarioResult], folder: Path) -> dict[str, dict[str, str]]:
+    """Reads back the files that `keep` wrote into an evidence folder. The results no longer point at it."""
+    found = {}
+    for result in results:
+        own, result.evidence = folder / result.id, ""
+        if own.is_dir() and not Path(result.id).is_absolute() and ".." not in own.relative_to(folder).parts:
+            files = (each for each in own.iterdir() if each.is_file() and not each.is_symlink())
+            found[result.id] = {each.name: each.read_text(encoding="utf-8", errors="replace") for each in files}
+    return found
 
 
 def keep(report: Report, evidence: Mapping[str, Mapping[str, str]], out: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ktconform.cli import cluster_options
 from ktconform.cli.commands import Commands
-from ktconform.cli.console import complain, say
+from ktconform.cli.console import complain, log_requests, say
 from ktconform.errors import BadInput
 from ktconform.runner.collector import Collector
 
@@ -19,6 +19,13 @@ def worker_count(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 256:
         raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to 256")
     return int(text)
+
+
+def shard_of(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count) <= 1000):
+        raise argparse.ArgumentTypeError(f"{text} is not K/N, such as 2/4, with K from 1 to N and N at most 1000")
+    return int(index), int(count)
 
 
 def register(commands: Commands) -> None:
@@ -36,9 +43,13 @@ def register(commands: Commands) -> None:
     group.add_argument("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="default: %(default)s")
     group.add_argument("--workers", type=worker_count, metavar="N", help="scenarios at once (24 locally, 8 elsewhere)")
     group.add_argument("--shuffle", type=int, metavar="SEED", help="run the scenarios in a shuffled order")
+    group.add_argument("--shard", type=shard_of, metavar="K/N", help="run the Kth of N even parts; see ktconform merge")
+    group.add_argument("--verbose", action="store_true", help="log each request to the API server on standard error")
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    if arguments.verbose:
+        log_requests()
     with Collector() as collector, ExitStack() as held:
         return _run(arguments, collector, held)
 
@@ -49,7 +60,7 @@ def _run(arguments: argparse.Namespace, collector: Collector, held: ExitStack) -
     from ktconform.report import store, terminal
     from ktconform.report.model import Problem, Selection
     from ktconform.report.verdict import baseline_from, judge
-    from ktconform.runner import keeping
+    from ktconform.runner import keeping, sharding
     from ktconform.runner.suite import Options, Run
     from ktconform.scenario.session import Timeouts
     from ktconform.spec import selection
@@ -60,6 +71,7 @@ def _run(arguments: argparse.Namespace, collector: Collector, held: ExitStack) -
         raise BadInput("--only names nothing")
     spec = load_spec()
     selected = selection.select(spec, only)
+    selected, shard = sharding.take(spec, selected, *arguments.shard) if arguments.shard else (selected, None)
     earlier = store.load(store.before_claim(arguments.baseline, arguments.out)) if arguments.baseline else None
     cluster = cluster_options.cluster_from(arguments, say)
     out = held.enter_context(claimed_folder(arguments.out, RESULTS))
@@ -70,6 +82,7 @@ def _run(arguments: argparse.Namespace, collector: Collector, held: ExitStack) -
         )
         report = run.execute(collector)
     report.selection = Selection(only=only, named=sorted(selection.named(spec, only)), strict=arguments.strict)
+    report.selection.shard, report.settings = shard, cluster.settings()
     report.rerun = cluster_options.rerun_arguments(arguments)
     if earlier:
         report.baseline = baseline_from(earlier, os.fspath(arguments.baseline), report)

@@ -31,6 +31,7 @@ def execute(arguments: argparse.Namespace) -> int:
         kubeconfig = cluster.access.kubeconfig
         flags = ["--cluster", "existing", "--kubeconfig", kubeconfig, "--context", cluster.access.context]
         flags += [word for name in CONTROLLERS for word in (f"--{name}", str(cluster.releases[name] or "none"))]
+        flags += [word for label in cluster.namespace_labels for word in ("--namespace-label", "=".join(label))]
         try:
             say(f"Ready, until Ctrl-C. Logs are beside the kubeconfig. For kubectl: export KUBECONFIG={kubeconfig}")
             say("For ktconform run:")

@@ -4,11 +4,12 @@ import contextlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from ktconform.clusters import permissions, podlogs
-from ktconform.clusters.base import RUN_LABEL, Cluster
+from ktconform.clusters import gates, permissions, podlogs
+from ktconform.clusters.base import Cluster
 from ktconform.clusters.existing import configuration, contact, plan, suitability
 from ktconform.clusters.existing.survey import Sighting, Survey, group_of
 from ktconform.clusters.tenancy import Tenancy, marker_name
+from ktconform.clusters.user_settings import SAMPLE_NAMESPACE, UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.access import Access
@@ -16,10 +17,8 @@ from ktconform.kube.api import Api
 from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
 from ktconform.releases.processes import Processes
-from ktconform.report.model import Component
+from ktconform.report.model import Component, Settings
 from ktconform.spec.versions import CONTROLLERS, MAIN_CRD, TITLES, Releases, Version
-
-_SAMPLE_NAMESPACE = {"kubernetes.io/metadata.name": "kt-sample", RUN_LABEL: "sample"}
 
 
 class ExistingCluster(Cluster):
@@ -66,6 +65,7 @@ class ExistingCluster(Cluster):
         reasons = self._settle_releases(reached.kubernetes)
         if "kueue" in wanted:
             self._check_configuration(configuration.find(survey, self._sightings["kueue"]))
+        self.gates = {name: self._gates_of(name, survey) for name in wanted}
         labels = dict(self.namespace_labels)
         self._say(
             plan.text(
@@ -115,10 +115,21 @@ class ExistingCluster(Cluster):
         if found and all(each.content == found[0].content for each in found):
             self._configuration = self._configuration or found[0]
         if self._configuration:
-            suitability.check_managed(self._configuration, _SAMPLE_NAMESPACE | dict(self.namespace_labels))
+            suitability.check_managed(self._configuration, SAMPLE_NAMESPACE | dict(self.namespace_labels))
+
+    def _gates_of(self, name: str, survey: Survey) -> dict[str, bool]:
+        found = self._sightings[name]
+        if name == "kueue":
+            config = self._configuration.content if self._configuration else {}
+        else:
+            config = configuration.mounted(survey, found)
+        return gates.in_force(config, [*found.container.get("command", []), *found.container.get("args", [])])
+
+    def settings(self) -> Settings:
+        return UserSettings(self._configuration, self.gates).record()
 
     def configurations(self) -> list[KueueConfiguration]:
-        labels = _SAMPLE_NAMESPACE | dict(self.namespace_labels)
+        labels = SAMPLE_NAMESPACE | dict(self.namespace_labels)
         return [KueueConfiguration("existing", self._configuration.settings(labels) if self._configuration else [])]
 
     def lacks(self, steps: str) -> str:

@@ -86,15 +86,30 @@ def _without_nulls(section: Obj) -> Obj:
 def find(survey: Survey, kueue: Sighting) -> list[Configuration]:
     """The one that its Deployment mounts. With no Deployment in sight, any in a ConfigMap that is named for Kueue."""
     if kueue.deployment:
-        volumes = dig(kueue.deployment, "spec.template.spec.volumes", [])
-        sources = [each for volume in volumes for each in (volume, *dig(volume, "projected.sources", []))]
-        namespace = kueue.deployment["metadata"]["namespace"]
-        places = [(name, namespace) for each in sources if (name := dig(each, "configMap.name"))]
+        places = _config_maps(kueue.deployment)
     else:
         listed = survey.listed(CONFIG_MAPS, metadata_only=True)
         places = [(name_of(each), each["metadata"]["namespace"]) for each in listed if "kueue" in describe(each)]
     found = filter(None, (survey.get(CONFIG_MAPS, *place) for place in places))
     return [Configuration(content, describe(each)) for each in found for content in _within(each)]
+
+
+def mounted(survey: Survey, controller: Sighting) -> Obj:
+    """The configuration file of any controller; empty if its Deployment mounts none that can be read."""
+    for place in _config_maps(controller.deployment):
+        for text in dig(survey.get(CONFIG_MAPS, *place), "data", {}).values():
+            with contextlib.suppress(BadInput):
+                for each in documents.parse(text.encode(), ""):
+                    if isinstance(each, dict) and each.get("kind") == "Configuration":
+                        return each
+    return {}
+
+
+def _config_maps(deployment: Obj) -> list[tuple[str, str]]:
+    """The name and namespace of each that it mounts."""
+    volumes = dig(deployment, "spec.template.spec.volumes", [])
+    sources = [each for volume in volumes for each in (volume, *dig(volume, "projected.sources", []))]
+    return [(name, deployment["metadata"]["namespace"]) for each in sources if (name := dig(each, "configMap.name"))]
 
 
 def read(path: Path) -> Configuration:

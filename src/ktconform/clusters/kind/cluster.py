@@ -17,6 +17,7 @@ from ktconform.clusters.kind.engine import Engine
 from ktconform.clusters.kind.shape import Shape
 from ktconform.clusters.kind.simulator import Simulator
 from ktconform.clusters.tenancy import Tenancy
+from ktconform.clusters.user_settings import UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
@@ -26,7 +27,7 @@ from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, catalogue, program
 from ktconform.releases.installs import Source
 from ktconform.releases.processes import Processes, tail
-from ktconform.report.model import Component
+from ktconform.report.model import Component, Settings
 from ktconform.spec.versions import CONTROLLERS, TITLES, Version
 
 
@@ -45,9 +46,12 @@ class KindCluster(Cluster):
         container_image: str = "",
         mirror: str = "",
         timeout_scale: float = 1.0,
+        user: UserSettings | None = None,
     ) -> None:
         """Every source names an image or a binary. KWOK runs on this machine, so it may come from a build."""
         self._sources = {source.name: source for source in sources}
+        self._user = user or UserSettings()
+        self.namespace_labels = tuple(self._user.namespace_labels.items())
         self._kwok_source = kwok
         self._shape = shape
         self._say = say
@@ -76,6 +80,8 @@ class KindCluster(Cluster):
         if self._shape.node_image and not self._reused:
             cargo.find(self._shape.node_image, engine, self._say)
         self._manifests = installs.fetch_manifests(list(self._sources.values()), self._say)
+        if self._user.file and not shipped.configuration(self._manifests["kueue"]):
+            raise BadInput(f"--kueue-config: Kueue's manifests have no ConfigMap with {shipped.CONFIG_KEY} to hold it")
         self._shell = self._find_shell()
         for name, each in found.items():
             command = dig(manifests.manager(name, self._manifests[name]), "command[0]", "/manager")
@@ -112,7 +118,8 @@ class KindCluster(Cluster):
                 self._say(f"Loading {image.reference}")
                 image.load(self._engine, name)
         self.container_image = self._shell.name if self._shell else self._kube_proxy_image()
-        self._install(configuration)
+        with self._user.explaining_refusals(configuration, is_first=True):
+            self._install(configuration)
         self._simulator = Simulator(self._kwok, self.access, self._processes)
         self._logs[Simulator.part] = self._simulator.log
         if not self.disposable:
@@ -162,17 +169,19 @@ class KindCluster(Cluster):
             raise Outage("kind", "real containers need an image with a shell; give --container-image")
         return str(dig(daemons, "spec.template.spec.containers[0].image"))
 
-    def _kueue_manifests(self, configuration: KueueConfiguration) -> list[Obj]:
-        kueue = self._controllers["kueue"]
-        version = self._sources["kueue"].version
-        return kueue.manifests(configuration.over(kueue.shipped_configuration(), version, kueue.namespace))
+    def _objects(self, name: str, configuration: KueueConfiguration) -> list[Obj]:
+        controller = self._controllers[name]
+        config = controller.shipped_configuration()
+        if name == "kueue":
+            config = self._user.kueue_config(configuration, config, self._sources[name].version, controller.namespace)
+        return controller.manifests(config, self._user.gates_of(name, configuration))
 
     def _install(self, configuration: KueueConfiguration) -> None:
         """Kueue comes last: it looks for the others' CRDs, and until it answers, its webhooks refuse their Pods."""
         self._say(f"Installing {', '.join(each.part for each in self._controllers.values())}")
         others = {name: each for name, each in self._controllers.items() if name != "kueue"}
-        first = [obj for each in others.values() for obj in each.manifests()] + shipped.wrapper_kind()
-        last = self._kueue_manifests(configuration) if "kueue" in self._controllers else []
+        first = [obj for name in others for obj in self._objects(name, configuration)] + shipped.wrapper_kind()
+        last = self._objects("kueue", configuration) if "kueue" in self._controllers else []
         if self._reused:
             self._installation.take_over(first + last)
         self._installation.put(installation.passive(first))
@@ -180,14 +189,22 @@ class KindCluster(Cluster):
         self._installation.put(installation.passive(last))
         for controller in others.values():
             self._await(controller)
-        self.configure(configuration)
+        self._configure(configuration)
 
     def configure(self, configuration: KueueConfiguration) -> None:
-        if kueue := self._controllers.get("kueue"):
-            objects = self._kueue_manifests(configuration)
-            self._installation.put(installation.passive(objects))
-            self._installation.put(installation.active(objects))
-            self._await(kueue)
+        with self._user.explaining_refusals(configuration, is_first=False):
+            self._configure(configuration)
+
+    def _configure(self, configuration: KueueConfiguration) -> None:
+        for name in ("trainer", "kueue"):
+            if controller := self._controllers.get(name):
+                before = controller.gates
+                objects = self._objects(name, configuration)
+                self._installation.put(installation.passive(objects))
+                self._installation.put(installation.active(objects))
+                if name == "kueue" or controller.gates != before:
+                    self._await(controller)
+        self.gates = {name: controller.gates for name, controller in self._controllers.items()}
 
     def _await(self, controller: KindController) -> None:
         self._say(f"Waiting for {controller.part}")
@@ -197,6 +214,15 @@ class KindCluster(Cluster):
         except Outage as outage:
             cause = f"its Pod is ready, but its webhook does not answer: {outage.cause}"
             raise controller.failure() or Outage(controller.part, cause, tail(controller.log)) from outage
+
+    def configurations(self) -> list[KueueConfiguration]:
+        return self._user.configurations()
+
+    def lacks(self, steps: str) -> str:
+        return self._user.lacks(steps, self._scale)
+
+    def settings(self) -> Settings:
+        return self._user.record()
 
     def components(self) -> list[Component]:
         kubernetes = Component(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from ktconform.clusters import podlogs, shipped
+from ktconform.clusters import gates, podlogs, shipped
 from ktconform.clusters.kind.cargo import Cargo
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
@@ -42,6 +42,9 @@ class KindController:
         self._deployment = manifests.deployment(name, objects)
         self.namespace = self._deployment["metadata"]["namespace"]
         self._container = manifests.manager(name, objects)["name"]
+        self.gates: dict[str, bool] = {}
+        """Those of the latest `manifests`."""
+        self._arguments: list[str] = []
         self._edition = ""
         self._changed = threading.Condition()
         self._pod: Obj | None = None
@@ -53,14 +56,20 @@ class KindController:
     def shipped_configuration(self) -> Obj:
         return shipped.configuration(self._objects)
 
-    def manifests(self, config: Obj | None = None) -> list[Obj]:
-        """The release's objects, with our image and this configuration. Its Pod is replaced if either changes."""
+    def manifests(self, config: Obj | None = None, asked: dict[str, bool] | None = None) -> list[Obj]:
+        """The release's objects, with our image, this configuration and these gates. A change replaces its Pod."""
         config = config or self.shipped_configuration()
+        self._arguments = manifests.manager(self.name, self._objects).get("args") or []
+        own, others = gates.split(self._arguments)
+        if asked or (own and "featureGates" in config):
+            config, flagged = gates.placed(config, own | (asked or {}))
+            self._arguments = [*others, f"{gates.FLAG}={gates.spelt(flagged)}"] if flagged else others
+        self.gates = gates.in_force(config, self._arguments)
         if config and self._scale > 1:
             # On a slow host a leader misses its renewal and exits. There is only ever one Pod.
             config = merged(config, {"leaderElection": {"leaderElect": False}})
         with self._changed:
-            edition = fingerprint(self.image.digest, config, self._scale, self._deployment)
+            edition = fingerprint(self.image.digest, config, self._scale, self._deployment, self._arguments)
             if edition != self._edition:
                 self._edition, self._pod, self._serving = edition, None, None
         return [self._fitted(obj, config) for obj in self._objects]
@@ -83,6 +92,7 @@ class KindController:
         pod["containers"] = [each for each in pod["containers"] if each["name"] != "kube-rbac-proxy"]
         container = dig(pod, f"containers[name={self._container}]")
         container |= {"image": self.image.name, "imagePullPolicy": "Never"}
+        put(container, "args", self._arguments or None)
         # As shipped, the three would leave nothing of a node with 2 CPUs.
         put(container, "resources.requests.cpu", "10m")
         for probe in filter(None, map(container.get, _PROBES)):

@@ -5,20 +5,21 @@ from pathlib import Path
 
 import yaml
 
-from ktconform.clusters import shipped
+from ktconform.clusters import gates, shipped
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.controller import LocalController, service_account
 from ktconform.clusters.local.host import MEMORY_LIMIT, Host
+from ktconform.clusters.user_settings import UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
-from ktconform.dialects.launch import check_local
-from ktconform.errors import Outage
+from ktconform.dialects.launch import LISTENING_GATES, check_local
+from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
 from ktconform.releases import installs, tools
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, program
 from ktconform.releases.installs import Install, Source
-from ktconform.report.model import Component
+from ktconform.report.model import Component, Settings
 from ktconform.spec.versions import CONTROLLERS, Version
 
 
@@ -40,10 +41,17 @@ class LocalCluster(Cluster):
         admission_policies: bool = False,
         kwok: Source | None = None,
         memory_limit: str = MEMORY_LIMIT,
+        user: UserSettings | None = None,
     ) -> None:
         """`kubernetes` is what `kubernetes_release` returns. `admission_policies` serves MutatingAdmissionPolicy."""
         for source in sources:
             check_local(source.name, source.version)
+        self._user = user or UserSettings()
+        for name, gate in LISTENING_GATES.items():
+            if self._user.gates.get(name, {}).get(gate):
+                raise BadInput(f"--{name}-gates: {gate} opens a port on every interface; use --cluster kind")
+        self.namespace_labels = tuple(self._user.namespace_labels.items())
+        self._trainer_gates: gates.Gates = {}
         self._sources = [*sources, kwok or Source("kwok", program("kwok").newest)]
         self._kubernetes = kubernetes
         self._say = say
@@ -68,10 +76,12 @@ class LocalCluster(Cluster):
 
     def start(self, run: str, configuration: KueueConfiguration) -> None:
         self.boot()
+        self._trainer_gates = self._user.gates_of("trainer", configuration)
         for name, controller in self.controllers.items():
             if name != "kueue":
-                controller.start(self.api)
-        self.configure(configuration)
+                controller.start(self.api, gates=self._user.gates_of(name, configuration))
+        with self._user.explaining_refusals(configuration, is_first=True):
+            self._configure(configuration)
 
     def boot(self) -> None:
         """Starts Kubernetes and installs the controllers' manifests. The controllers themselves do not run yet."""
@@ -89,17 +99,42 @@ class LocalCluster(Cluster):
         plane.start_controllers(self._kwok)
 
     def configure(self, configuration: KueueConfiguration) -> None:
+        with self._user.explaining_refusals(configuration, is_first=False):
+            self._configure(configuration)
+
+    def _configure(self, configuration: KueueConfiguration) -> None:
+        wanted = self._user.gates_of("trainer", configuration)
+        if (trainer := self.controllers.get("trainer")) and wanted != self._trainer_gates:
+            trainer.start(self.api, gates=wanted)
+            self._trainer_gates = wanted
         if kueue := self.controllers.get("kueue"):
             install = kueue.install
             namespace = shipped.deployment(install.name, install.manifests)["metadata"]["namespace"]
-            config = configuration.over(shipped.configuration(install.manifests), install.version, namespace)
-            kueue.start(self.api, config)
+            config = self._user.kueue_config(
+                configuration, shipped.configuration(install.manifests), install.version, namespace
+            )
+            config, flagged = gates.placed(config, self._user.gates_of("kueue", configuration))
+            kueue.start(self.api, config, flagged)
             # The process reads a file. Whoever looks in the cluster must find the same.
             for each in shipped.of_kind(install.manifests, "ConfigMap"):
                 if shipped.CONFIG_KEY in (each.get("data") or {}):
                     self.api.patch(each, {"data": {shipped.CONFIG_KEY: yaml.safe_dump(config)}})
         for controller in self.controllers.values():
             controller.await_ready()
+        self.gates = {name: controller.gates for name, controller in self.controllers.items()}
+
+    def configurations(self) -> list[KueueConfiguration]:
+        return self._user.configurations()
+
+    def lacks(self, steps: str) -> str:
+        return self._user.lacks(steps, self._timeout_scale)
+
+    def settings(self) -> Settings:
+        settings = self._user.record()
+        for name, gate in LISTENING_GATES.items():
+            if gate in settings.gates.get(name, {}):
+                settings.gates[name][gate] = False
+        return settings
 
     def components(self) -> list[Component]:
         origin = f"conda-forge kubernetes-server={self._kubernetes}"

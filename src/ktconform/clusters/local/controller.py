@@ -6,6 +6,7 @@ import http.client
 import json
 
 from ktconform.clusters import shipped
+from ktconform.clusters.gates import in_force
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.host import Host
 from ktconform.dialects.launch import LOOPBACK, Place, launch
@@ -34,6 +35,8 @@ class LocalController:
     def __init__(self, install: Install, host: Host, plane: ControlPlane) -> None:
         self.install = install
         self.part = TITLES[install.name]
+        self.gates: dict[str, bool] = {}
+        """Those that it was last started with."""
         self._host = host
         self._plane = plane
         namespace = shipped.deployment(install.name, install.manifests)["metadata"]["namespace"]
@@ -65,6 +68,7 @@ class LocalController:
         """Starts it, or restarts it. Without `config` it gets the one that its manifests ship."""
         install, place = self.install, self._place
         plan = launch(install.name, install.version, config or shipped.configuration(install.manifests), place, gates)
+        self.gates = in_force(plan.config, plan.arguments)
         if plan.checks_own_certificate:
             authority = self._plane.authority
             files = {"ca.crt": authority.certificate, "ca.key": authority.key}

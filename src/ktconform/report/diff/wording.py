@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ktconform.report import account, words
 from ktconform.report.diff.changes import BROKEN, Change, Diff, Kind
-from ktconform.report.model import ScenarioResult
+from ktconform.report.model import Report, ScenarioResult
 
 _SECTIONS: dict[Kind, tuple[str, str, str]] = {
     "newly-broken": ("Newly broken", "bad", "These break now, and did not break in this way in the old run."),
@@ -77,12 +77,27 @@ def notes(diff: Diff) -> list[str]:
     ]
     for what, before, after in (
         ("selections", ", ".join(old.selection.only) or "everything", ", ".join(new.selection.only) or "everything"),
+        ("shards", _shard(old), _shard(new)),
+        ("feature gates", words.gates(old) or "none set", words.gates(new) or "none set"),
         ("kinds of cluster", old.cluster, new.cluster),
         ("releases of ktconform", old.ktconform, new.ktconform),
     ):
         if before and after and before != after:
             found.append(f"the {what} differ: {before}, then {after}")
+    if old.settings.kueue_config_digest != new.settings.kueue_config_digest:
+        before, after = (words.kueue_config(side) or "the shipped one" for side in (old, new))
+        found.append(f"Kueue's configurations differ{_differing_sections(old, new)}: {before}, then {after}")
     return found
+
+
+def _shard(report: Report) -> str:
+    return f"{shard.index}/{shard.count}" if (shard := report.selection.shard) else "the whole run"
+
+
+def _differing_sections(old: Report, new: Report) -> str:
+    before, after = old.settings.kueue_config, new.settings.kueue_config
+    keys = sorted(key for key in before | after if before.get(key) != after.get(key)) if before and after else []
+    return f" in {words.some(keys, 6)}" if keys else ""
 
 
 def outcome(result: ScenarioResult | None) -> str:

@@ -61,6 +61,8 @@ def _blocks(digest: Digest) -> Iterator[str]:
 def _facts(digest: Digest) -> Iterator[tuple[str, str]]:
     report = digest.report
     yield "Tested", words.setting(report)
+    yield "Kueue configuration", words.kueue_config(report)
+    yield "Feature gates", words.gates(report)
     yield from (("Note", note) for note in words.notes(report))
     yield "Only", ", ".join(report.selection.only)
     yield "Baseline", report.baseline.path if report.baseline else ""
