@@ -11,6 +11,18 @@ inputs:
     description: The Trainer release whose rules apply, or none. Empty is the suite's default.
   jobset:
     description: The JobSet release. Empty follows Trainer.
+  kueue-config:
+    description: A file with Kueue's configuration, in place of the one that it ships.
+  kueue-gates:
+    description: Kueue's feature gates, such as `A=true,B=false`.
+  trainer-gates:
+    description: Trainer's feature gates.
+  features:
+    description: Your own feature files or folders, one on each line, in place of the suite's.
+  shard:
+    description: The part of the scenarios to run, such as `2/4`.
+  merge:
+    description: A folder with a subfolder for each shard's reports. They are merged and judged, and nothing is run.
   baseline:
     description: An earlier report.json. Only what is worse than it fails the job.
   arguments:
@@ -47,7 +59,7 @@ runs:
       CHOICE: ${{ inputs.cluster }} ${{ inputs.kueue }} ${{ inputs.trainer }} ${{ inputs.jobset }}
     run: |
       "$PYTHON" -m venv "$RUNNER_TEMP/ktconform"
-      "$RUNNER_TEMP/ktconform/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+      "$RUNNER_TEMP/ktconform/bin/pip" install --quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
       key=$(cat - "$GITHUB_ACTION_PATH/clusters/releases.yaml" <<<"$CHOICE" | sha256sum | cut -c1-24)
       {
         echo "key=ktconform-$RUNNER_OS-$RUNNER_ARCH-$key"
@@ -58,6 +70,7 @@ runs:
       } >>"$GITHUB_OUTPUT"
 
   - id: restore
+    if: ${{ inputs.merge == '' }}
     uses: actions/cache/restore@v4
     with:
       key: ${{ steps.install.outputs.key }}
@@ -72,17 +85,30 @@ runs:
       KUEUE: ${{ inputs.kueue }}
       TRAINER: ${{ inputs.trainer }}
       JOBSET: ${{ inputs.jobset }}
+      KUEUE_CONFIG: ${{ inputs.kueue-config }}
+      KUEUE_GATES: ${{ inputs.kueue-gates }}
+      TRAINER_GATES: ${{ inputs.trainer-gates }}
+      FEATURES: ${{ inputs.features }}
+      SHARD: ${{ inputs.shard }}
+      MERGE: ${{ inputs.merge }}
       BASELINE: ${{ inputs.baseline }}
       ARGUMENTS: ${{ inputs.arguments }}
       OUT: ${{ inputs.out }}
     run: |
       ktconform=$RUNNER_TEMP/ktconform/bin/ktconform
-      flags=(--cluster="$CLUSTER" ${KUEUE:+--kueue="$KUEUE"} ${TRAINER:+--trainer="$TRAINER"})
-      flags+=(${JOBSET:+--jobset="$JOBSET"} ${BASELINE:+--baseline="$BASELINE"})
+      flags=(run --cluster="$CLUSTER" ${KUEUE:+--kueue="$KUEUE"} ${TRAINER:+--trainer="$TRAINER"})
+      flags+=(${JOBSET:+--jobset="$JOBSET"} ${KUEUE_CONFIG:+--kueue-config="$KUEUE_CONFIG"} ${SHARD:+--shard="$SHARD"})
+      flags+=(${KUEUE_GATES:+--kueue-gates="$KUEUE_GATES"} ${TRAINER_GATES:+--trainer-gates="$TRAINER_GATES"})
+      while read -r path; do flags+=(${path:+--features="$path"}); done <<<"$FEATURES"
+      if [ -n "$MERGE" ]; then
+        mapfile -d '' shards < <(find "$MERGE" -maxdepth 2 -name report.json -print0)
+        flags=(merge "${shards[@]}")
+      fi
+      flags+=(${BASELINE:+--baseline="$BASELINE"})
       xargs --no-run-if-empty printf '%s\0' <<<"$ARGUMENTS" >"$RUNNER_TEMP/ktconform-arguments"
       mapfile -d '' more <"$RUNNER_TEMP/ktconform-arguments"
       code=0
-      "$ktconform" run "${flags[@]}" "${more[@]}" --out="$OUT" || code=$?
+      "$ktconform" "${flags[@]}" "${more[@]}" --out="$OUT" || code=$?
       echo "exit-code=$code" >>"$GITHUB_OUTPUT"
       if [ "$OUT/report.json" -nt "$RUNNER_TEMP/ktconform-arguments" ]; then
         echo "report=$OUT/report.json" >>"$GITHUB_OUTPUT"
@@ -94,7 +120,7 @@ runs:
       exit "$code"
 
   # A run with a verdict has fetched all that it needs, even if that verdict fails the job.
-  - if: ${{ !cancelled() && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["0", "1"]'), steps.run.outputs.exit-code) }}
+  - if: ${{ !cancelled() && inputs.merge == '' && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["0", "1"]'), steps.run.outputs.exit-code) }}
     uses: actions/cache/save@v4
     with:
       key: ${{ steps.install.outputs.key }}

@@ -75,6 +75,22 @@ def test_a_violation_fails_the_step_with_an_annotation_and_a_summary(tmp_path):
     assert (tmp_path / "output").read_text() == "exit-code=1\nreport=o ut/report.json\n"
 
 
+def test_settings_features_and_the_shard_are_passed_on(tmp_path):
+    run_step(tmp_path, KUEUE_CONFIG="c", SHARD="1/2", KUEUE_GATES="A=true", TRAINER_GATES="B=true", FEATURES="a b\nc\n")
+    words = ["--kueue-config=c", "--shard=1/2", "--kueue-gates=A=true", "--trainer-gates=B=true"]
+    assert (tmp_path / "arguments").read_text().splitlines()[2:-1] == [*words, "--features=a b", "--features=c"]
+
+
+def test_a_merge_with_a_shard_missing_fails_the_step(tmp_path):
+    scenario = {"id": "TOL-02/a", "requirement": "TOL-02", "title": "t", "outcome": "passed"}
+    shard = {"index": 1, "count": 2, "whole": ["TOL-02/a", "TOL-02/b"], "own": ["TOL-02/a"]}
+    (tmp_path / "shards/1").mkdir(parents=True)
+    record = {"format": 1, "scenarios": [scenario], "selection": {"shard": shard}}
+    (tmp_path / "shards/1/report.json").write_text(json.dumps(record))
+    assert run_step(tmp_path, MERGE="shards").returncode == 3
+    assert "no report of 2/2" in (tmp_path / "summary").read_text()
+
+
 def test_an_earlier_report_is_not_shown_as_this_runs(tmp_path):
     (tmp_path / "o ut").mkdir()
     (tmp_path / "o ut/report.json").write_text("{}")
