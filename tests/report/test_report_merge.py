@@ -7,7 +7,7 @@ from ktconform.cli.main import main
 from ktconform.errors import BadInput
 from ktconform.report import outputs, store
 from ktconform.report.formats import html, markdown
-from ktconform.report.model import Problem, Settings, Shard
+from ktconform.report.model import Problem, Selection, Settings, Shard
 from ktconform.report.verdict import baseline_from, judge
 from ktconform.runner import keeping, sharding
 from ktconform.spec.reader import load_spec
@@ -134,3 +134,12 @@ def test_an_id_cannot_lead_out_of_the_evidence_folder(shards, tmp_path):
     shards(mixed())
     results = [scenario("../../2"), scenario(str(tmp_path / "2"))]
     assert keeping.take_evidence(results, tmp_path / "1/evidence") == {}
+
+
+def test_a_named_requirement_is_skipped_only_if_every_shard_skips_it(shards, tmp_path):
+    for other, code in (("passed", 0), ("skipped", 3)):
+        whole = passing(scenario("TOL-02/a", "skipped"), scenario("TOL-02/b", other))
+        whole.selection = Selection(only=["TOL-01", "TOL-02"], named=[each.id for each in whole.scenarios])
+        shards(whole)
+        assert judge(store.load(tmp_path / "1")).exit_code == 0
+        assert main(["merge", "1", "2", "--out", "all"]) == code

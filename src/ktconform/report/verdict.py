@@ -95,6 +95,8 @@ def _named_and_skipped(report: Report) -> list[str]:
     """A requirement that is named has been skipped only if none of its scenarios ran."""
     words = {word.lower() for word in report.selection.only}
     tested = {each.requirement for each in report.scenarios if each.outcome in RAN}
+    if shard := report.selection.shard:  # What other shards have is for the merge to judge.
+        tested |= {name.partition("/")[0] for name in set(shard.whole) - set(shard.own)}
     return [
         each.id
         for each in report.scenarios
