@@ -135,9 +135,14 @@ def test_jobs_of_one_shape_and_state_are_grouped(world_of):
     assert [dict(each.usage) for each in world.ballast] == [{GPU: 19}]
 
 
-def test_size_alone_does_not_make_a_shape_when_there_are_many(world_of):
+def test_only_the_extremes_of_size_are_rehearsed_when_there_are_many(world_of):
     assert len(world_of(runtime(), *(trainjob(f"job{n}", gpus=n + 1) for n in range(40))).jobs) == 40
-    assert len(world_of(runtime(), *(trainjob(f"job{n}", gpus=n + 1) for n in range(100))).jobs) == 1
+    world = world_of(runtime(), *(trainjob(f"gpus{n}", gpus=n) for n in range(1, 101)))
+    assert [int(each.ref.name[4:]) for each in world.jobs] == [1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64, 100]
+    assert [(each.ref.name, each.lower_bound.name) for each in world.jobs[4].stands_for] == [
+        ("gpus5", "gpus4"),
+        ("gpus6", "gpus4"),
+    ]
 
 
 def test_an_old_manifest_is_respelt():

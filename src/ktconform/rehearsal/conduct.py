@@ -1,7 +1,8 @@
 """A whole rehearsal: the runs, two at a time."""
 
+import contextlib
 import time
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 
 from ktconform.clusters.local.cluster import LocalCluster
@@ -66,33 +67,47 @@ def _perform(production: Production) -> Evidence:
     control, treated = Run(production, None), Run(production, "remedy")
     runs = [Run(production, phase) for phase in phases]
     evidence = Evidence(control.findings, [run.findings for run in runs], Treatment())
-    with ThreadPoolExecutor(2) as pool:
-        try:
-            pending = [pool.submit(run.perform) for run in (control, *runs)]
-            wait(pending[:2], return_when=FIRST_COMPLETED)
-            if control.findings.outage or any(each.effect == "refused" for each in runs[0].findings.settings):
-                # No job can be judged now. Only the upgrade may still have something to say, of the configuration.
-                _call_off(production, [control, *runs[1:]])
-            pending[0].result()
-            # Building a copy for the steps need not wait until it is known what they are.
-            while not _broken(evidence) and wait([pending[1]], timeout=1).not_done:
-                pass
-            early = pool.submit(treated.perform) if request.remedy and _broken(evidence) else None
-            if pending[1].result().complete and (checks := _broken(evidence)):
-                evidence.treatment = prescribe(production.world, runs[0].findings, checks)
-            if evidence.treatment and request.remedy:
-                production.treatment.set_result(evidence.treatment)
-                evidence.treated = treated.findings
-                pending.append(early or pool.submit(treated.perform))
-            else:
-                _call_off(production, [treated])
-            for each in pending:
-                each.result()
-        except KeyboardInterrupt:
-            control.findings.outage = Outage("ktconform", "interrupted")
-        finally:
-            _call_off(production, [control, *runs, treated])
+    pool = ThreadPoolExecutor(2)
+    pending: list[Future[Findings]] = []
+    try:
+        pending += [pool.submit(run.perform) for run in (control, *runs)]
+        controlling, upgrading = pending[:2]
+        wait([controlling, upgrading], return_when=FIRST_COMPLETED)
+        if control.findings.outage or any(each.effect == "refused" for each in runs[0].findings.settings):
+            # No job can be judged now. Only the upgrade may still have something to say, of the configuration.
+            _call_off(production, [control, *runs[1:]])
+        controlling.result()
+        # Building a copy for the steps need not wait until it is known what they are.
+        while not _broken(evidence) and wait([upgrading], timeout=1).not_done:
+            pass
+        if request.remedy and _broken(evidence):
+            pending.append(pool.submit(treated.perform))
+        if upgrading.result().complete and (checks := _broken(evidence)):
+            evidence.treatment = prescribe(production.world, runs[0].findings, checks)
+        if evidence.treatment and request.remedy:
+            production.treatment.set_result(evidence.treatment)
+            evidence.treated = treated.findings
+            if len(pending) == 1 + len(runs):
+                pending.append(pool.submit(treated.perform))
+        else:
+            _call_off(production, [treated])
+        for each in pending:
+            each.result()
+    except KeyboardInterrupt:
+        control.findings.outage = Outage("ktconform", "interrupted")
+    finally:
+        _wind_down(production, [control, *runs, treated], pending)
+        pool.shutdown(wait=False)
     return evidence
+
+
+def _wind_down(production: Production, runs: list[Run], pending: list[Future[Findings]]) -> None:
+    """Returns once every run has stopped its cluster. A second interruption must not cost the finished results."""
+    while True:
+        with contextlib.suppress(KeyboardInterrupt):
+            _call_off(production, runs)
+            wait(pending)
+            return
 
 
 def _call_off(production: Production, runs: list[Run]) -> None:

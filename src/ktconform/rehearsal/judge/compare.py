@@ -38,8 +38,7 @@ def _check(phase: Phase, sighting: Sighting, controls: list[Sighting]) -> Check:
     control = next((each for each in controls if each.disturbance == sighting.disturbance), None)
     anywhere = {fault.code for each in controls for fault in each.faults}
     here = {fault.code for fault in control.faults} if control else anywhere
-    # An invariant is reported only the first time that it breaks.
-    old = [fault for fault in sighting.faults if fault.code in (anywhere if fault.code.startswith("INV") else here)]
+    old = [fault for fault in sighting.faults if fault.code in (anywhere if fault.is_told_once else here)]
     new = [fault for fault in sighting.faults if fault not in old]
     outcome: Outcome
     if severe := [fault for fault in new if not fault.minor]:
@@ -62,7 +61,7 @@ def _changes(sighting: Sighting, control: Sighting | None) -> tuple[list[str], l
     if sighting.disturbance == "left-alone":
         changes += [f"`{path}` is lost" for path in sighting.lost_fields if path not in control.lost_fields]
     codes = {fault.code for fault in sighting.faults}
-    mended = [fault for fault in control.faults if fault.code not in codes and not fault.code.startswith("INV")]
+    mended = [fault for fault in control.faults if fault.code not in codes and not fault.is_told_once]
     if mended:
         changes.append(f"without the upgrade {'; '.join(_texts(mended))}")
     elif sighting.stored and control.stored:
@@ -80,7 +79,8 @@ def _texts(faults: list[Fault]) -> list[str]:
 def _sound(sighting: Sighting) -> str:
     if sighting.look is None:
         return sighting.remark or "it is still there"
-    return _SOUND.get(sighting.disturbance, "{}").format(sighting.look)
+    where = f", in {sighting.whereabouts}" if sighting.whereabouts else ""
+    return _SOUND.get(sighting.disturbance, "{}").format(f"{sighting.look}{where}")
 
 
 def _told(sighting: Sighting) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, dig, labels_of, quantity
+from ktconform.rehearsal import topology
 from ktconform.rehearsal.judge.looks import Look, amount
+from ktconform.rehearsal.judge.placement import own_selector
 from ktconform.rehearsal.trees import leaves
 
 Traits = dict[str, set[str]]
@@ -42,15 +44,19 @@ def _traits(look: Look) -> Traits:
     has_parts = len({labels_of(pod).get(marks.REPLICATED_JOB) for pod in look.running}) > 1
     for pod in look.running:
         where = f" in {labels_of(pod).get(marks.REPLICATED_JOB)}" if has_parts else ""
-        for trait, item in _pod_traits(pod["spec"]):
+        for trait, item in _pod_traits(pod, look):
             traits[trait].add(item + where)
     return traits
 
 
-def _pod_traits(spec: Obj) -> Iterator[tuple[str, str]]:
-    # Kueue picks among the nodes of a topology, and not the same one each time.
-    selector = {key: value for key, value in spec.get("nodeSelector", {}).items() if key != "kubernetes.io/hostname"}
+def _pod_traits(pod: Obj, look: Look) -> Iterator[tuple[str, str]]:
+    spec, annotations = pod["spec"], dig(pod, "metadata.annotations", {})
+    selector = own_selector(pod, look)
     yield from (("node selector", f"{key}={value}") for key, value in selector.items())
+    yield from (("placement by", level) for level in spec.get("nodeSelector", {}).keys() - selector.keys())
+    for key in (topology.REQUIRED, topology.PREFERRED, topology.SLICE):
+        if key in annotations:
+            yield "annotation", f"{key}={annotations[key]}"
     yield from (("toleration", each.get("key", "*")) for each in spec.get("tolerations", []))
     yield from (("volume", each["name"]) for each in spec.get("volumes", []) if "kube-api-access" not in each["name"])
     yield "affinity", json.dumps(spec.get("affinity"), sort_keys=True)

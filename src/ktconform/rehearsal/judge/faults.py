@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of, quantity
 from ktconform.rehearsal.judge.looks import Look, amount, assignments_of, why_unscheduled
+from ktconform.rehearsal.judge.placement import misplacement, own_selector
 from ktconform.rehearsal.judge.rules import Rules
+from ktconform.rehearsal.judge.scheduling import is_large_enough
 from ktconform.rehearsal.model import Disturbance
 from ktconform.report.words import count
 
 STALLS, TOO_LARGE, UNDERCHARGED = "stalls", "too-large", "undercharged"
+PANIC = "panic"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,11 @@ class Fault:
     text: str
     minor: bool = False
     """The job works in spite of it."""
+
+    @property
+    def is_told_once(self) -> bool:
+        """It is reported only the first time that it shows, which may be at another disturbance in another run."""
+        return self.code.startswith(("INV", PANIC))
 
 
 def faults(disturbance: Disturbance, before: Look, look: Look, queued: bool, rules: Rules) -> list[Fault]:
@@ -32,7 +40,9 @@ def faults(disturbance: Disturbance, before: Look, look: Look, queued: bool, rul
     if unmet and (unmet.code in ("stopped", "pause-lost") or not found):
         found.insert(0, unmet)
     if disturbance in ("free-quota", "resume", "re-admit", "resubmit"):
-        found += _too_large(look, rules)
+        found += _too_large(look, rules) or _too_large_for_nodes(look)
+    if misplaced := misplacement(look):
+        found.append(Fault(*misplaced))
     return [*found, *_charging(look, rules), *_placement(look, rules)]
 
 
@@ -54,6 +64,8 @@ def _standing(look: Look, queued: bool) -> Iterator[Fault]:
         yield Fault("not-suspended", f"it is evicted but never suspended, and {keep}")
     elif look.unschedulable:
         yield Fault("unschedulable", f"no node suits its Pods ({why_unscheduled(look.unschedulable[0])})")
+    elif look.gates and not look.is_suspended and not any(map(_is_evicted, look.holding)):
+        yield Fault("gated", f"its Pods stay behind the scheduling gate {', '.join(look.gates)}")
     elif look.holding and not look.running:
         if any(map(_is_evicted, look.holding)):
             yield Fault("eviction-unfinished", "its Pods are gone, but the eviction never ends and it stays admitted")
@@ -92,6 +104,17 @@ def _too_large(look: Look, rules: Rules) -> list[Fault]:
                         f"it is charged for {charged} {resource}, and its queue can never give more than {amount(most)}"
                     )
                     return [Fault(TOO_LARGE, text)]
+    return []
+
+
+def _too_large_for_nodes(look: Look) -> list[Fault]:
+    """The copy's nodes have been enlarged too."""
+    for pod in look.running:
+        selector = own_selector(pod, look).items()
+        own = look.nodes.get(dig(pod, "spec.nodeName", ""))
+        others = (node for node in look.nodes.values() if selector <= labels_of(node).items())
+        if own and not is_large_enough(own, pod) and not any(is_large_enough(node, pod) for node in others):
+            return [Fault(f"{TOO_LARGE} for nodes", "its Pods request more than any of their nodes has")]
     return []
 
 

@@ -24,6 +24,8 @@ class Sighting:
     errors: list[str] = field(default_factory=list)
     lost_fields: list[str] = field(default_factory=list)
     remark: str = ""
+    whereabouts: str = ""
+    """The domains and nodes that its Pods run in, if Kueue placed them in a topology."""
 
     @property
     def is_sound(self) -> bool:
@@ -46,3 +48,5 @@ class Findings:
     complete: bool = False
     """Every disturbance was tried."""
     outage: Outage | None = None
+    panics: list[str] = field(default_factory=list)
+    """Those of the controllers' panics that name no job."""

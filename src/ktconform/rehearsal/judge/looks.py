@@ -9,10 +9,11 @@ from functools import cached_property
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, condition, dig, is_deleting, is_true, labels_of, quantity, uid_of
 from ktconform.rehearsal import kinds
+from ktconform.rehearsal.judge.scheduling import lacks_only_room
+from ktconform.rehearsal.judge.scheduling import why_unscheduled as why_unscheduled
 from ktconform.report.words import count
 from ktconform.scenario.scene import Scene, holds_quota, is_active, is_suspended, state_of
 
-_NO_ROOM = ("Insufficient ", "Too many pods", "free ports", "anti-affinity", "topology spread")
 _BELOW = ("Workload", "JobSet", "Job", "Pod")
 
 
@@ -25,11 +26,16 @@ class Look:
     batch_jobs: list[Obj] = field(default_factory=list)
     pods: list[Obj] = field(default_factory=list)
     """Each list includes the job itself, if it is of that kind."""
+    nodes: Mapping[str, Obj] = field(default_factory=dict, repr=False)
+    """The cluster's, by name, at the size that they have in production."""
 
     @classmethod
-    def at(cls, scene: Scene, uid: str) -> "Look":
+    def at(cls, scene: Scene, uid: str, nodes: Mapping[str, Obj] | None = None) -> "Look":
         job, gone = scene.last[uid], uid not in scene.live
-        return cls(job, gone, *([job] * (job["kind"] == kind and not gone) + scene.below(uid, kind) for kind in _BELOW))
+        workloads, jobsets, jobs, pods = (
+            [job] * (job["kind"] == kind and not gone) + scene.below(uid, kind) for kind in _BELOW
+        )
+        return cls(job, gone, workloads, jobsets, jobs, pods, nodes or {})
 
     @property
     def kind(self) -> str:
@@ -67,7 +73,11 @@ class Look:
 
     @cached_property
     def running(self) -> list[Obj]:
-        return [pod for pod in self.pods if is_active(pod) and _has_started(pod)]
+        return [pod for pod in self.pods if is_active(pod) and self._has_started(pod)]
+
+    def _has_started(self, pod: Obj) -> bool:
+        """A Pod that lacks only room counts, as the copy's nodes get fuller than production's ever would."""
+        return dig(pod, "status.phase") == "Running" or lacks_only_room(pod, self.nodes.values())
 
     @property
     def running_uids(self) -> set[str]:
@@ -75,7 +85,17 @@ class Look:
 
     @property
     def unschedulable(self) -> list[Obj]:
-        return [pod for pod in self.pods if is_active(pod) and not _has_started(pod) and why_unscheduled(pod)]
+        return [pod for pod in self.pods if is_active(pod) and why_unscheduled(pod) and not self._has_started(pod)]
+
+    @property
+    def gates(self) -> list[str]:
+        """The scheduling gates of the Pods that are not waiting for admission."""
+        each = ({gate["name"] for gate in dig(pod, "spec.schedulingGates", [])} for pod in self._open_pods)
+        return sorted({name for names in each if marks.GATE not in names for name in names})
+
+    @property
+    def _open_pods(self) -> list[Obj]:
+        return [pod for pod in self.pods if not is_deleting(pod) and state_of(pod) in ("active", "gated")]
 
     @cached_property
     def prerequisites(self) -> list[Obj]:
@@ -158,25 +178,12 @@ class Look:
         return (*states, len(self.running), sum(dig(job, "status.succeeded", 0) for job in self.batch_jobs))
 
 
-def _has_started(pod: Obj) -> bool:
-    """Another scheduler does not run here, and the copy's nodes get fuller than production's ever would."""
-    if dig(pod, "status.phase") == "Running":
-        return True
-    is_elsewhere = dig(pod, "spec.schedulerName") != "default-scheduler" and not dig(pod, "spec.schedulingGates")
-    return is_elsewhere or any(words in why_unscheduled(pod) for words in _NO_ROOM)
-
-
-def why_unscheduled(pod: Obj) -> str:
-    scheduled = condition(pod, "PodScheduled")
-    return str(scheduled.get("message", "")).partition(". ")[0] if scheduled.get("reason") == "Unschedulable" else ""
-
-
 def is_under_way(pod: Obj) -> bool:
     """The scheduler or the simulated kubelet has yet to act on it."""
     if is_deleting(pod):
         return not pod["metadata"].get("finalizers")
     is_free = is_active(pod) and not dig(pod, "spec.schedulingGates")
-    return is_free and not (_has_started(pod) or why_unscheduled(pod))
+    return is_free and dig(pod, "status.phase") != "Running" and not why_unscheduled(pod)
 
 
 def assignments_of(workloads: Iterable[Obj]) -> list[Obj]:

@@ -18,13 +18,21 @@ class Rules:
     """Prefixes of the resources that Kueue is told not to charge as they are."""
     ceilings: Mapping[tuple[str, str], Decimal] = field(default_factory=dict)
     """By ClusterQueue and resource, the most that production could ever give one pod set."""
+    levels: Mapping[str, list[str]] = field(default_factory=dict)
+    """By flavor, those of its topology."""
 
 
 def rules(setting: list[Obj], kueue_config: Obj) -> Rules:
-    flavors = {name_of(obj): dig(obj, "spec.nodeLabels", {}) for obj in setting if obj["kind"] == "ResourceFlavor"}
+    flavors = {name_of(obj): obj.get("spec", {}) for obj in setting if obj["kind"] == "ResourceFlavor"}
+    topologies = {name_of(obj): dig(obj, "spec.levels", []) for obj in setting if obj["kind"] == "Topology"}
+    labels = {name: spec.get("nodeLabels", {}) for name, spec in flavors.items()}
+    levels = {
+        name: [level["nodeLabel"] for level in topologies.get(spec.get("topologyName"), [])]
+        for name, spec in flavors.items()
+    }
     transformed = (str(dig(rule, "input")) for rule in dig(kueue_config, "resources.transformations", []))
     uncounted = (*dig(kueue_config, "resources.excludeResourcePrefixes", []), *transformed)
-    return Rules(flavors, uncounted, _ceilings([obj for obj in setting if obj["kind"] == "ClusterQueue"]))
+    return Rules(labels, uncounted, _ceilings([obj for obj in setting if obj["kind"] == "ClusterQueue"]), levels)
 
 
 def _ceilings(queues: list[Obj]) -> dict[tuple[str, str], Decimal]:

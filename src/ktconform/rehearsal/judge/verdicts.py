@@ -1,17 +1,19 @@
 """Each object's outcome, from all the runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.judge import cases, compare
-from ktconform.rehearsal.judge.findings import Findings
+from ktconform.rehearsal.judge.findings import Findings, Sighting
 from ktconform.rehearsal.judge.treatment import Treatment
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import WORST_FIRST, Check, Remedy, Verdict
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import World
-from ktconform.rehearsal.wording import UNFINISHED, occasion
+from ktconform.rehearsal.wording import PHASES, UNFINISHED, occasion, outcome
+
+_AS_BEFORE = "it behaves as it does without the upgrade"
 
 
 @dataclass
@@ -28,96 +30,145 @@ class Judge:
         self._inventory = inventory
         self._world = world
         self._evidence = evidence
+        self._control = evidence.control
         self._checks = [compare.checks(evidence.control, run) for run in evidence.runs]
         self._after_steps = compare.checks(evidence.control, evidence.treated) if evidence.treated else {}
 
     def verdicts(self) -> list[Verdict]:
-        found = [verdict for job in self._world.jobs for verdict in self._of_group(job)]
-        found += [self._blank(job.ref, job.obstacle) for job in self._world.left_out]
-        found += [self._of(ref).model_copy(update={"is_job": False}) for ref in self._world.judged]
+        """Worst first. Also records, in the inventory's notes, the gaps that only the runs could show."""
+        rehearsed = {job.ref: self._of_job(job) for job in self._world.jobs}
+        found = []
+        for job in self._world.jobs:
+            members = [self._of_member(member, rehearsed[job.ref], rehearsed) for member in job.stands_for]
+            rehearsed[job.ref].stands_for = sum(bool(member.represented_by) for member in members)
+            found += [rehearsed[job.ref], *members]
+        found += [self._not_rehearsed(job.ref, job.obstacle) for job in self._world.left_out]
+        found += [self._of_object(ref).model_copy(update={"is_job": False}) for ref in self._world.judged]
+        self._note_gaps()
         return sorted(found, key=lambda each: (WORST_FIRST.index(each.outcome), not each.is_job))
 
     def still_wrong(self) -> list[str]:
-        """After the steps."""
+        """What is broken, or was not tried, after the steps."""
         treated = self._evidence.treated
         if not (treated and treated.complete):
             return [UNFINISHED]
-        untried = [f"{ref}: {why}" for ref, why in treated.unbuilt.items() if ref not in self._evidence.control.unbuilt]
-        broken = {
-            ref: f"{ref}: {_summary(check)}"
-            for ref, checks in self._after_steps.items()
-            for check in reversed(checks)
-            if check.outcome == "broken"
-        }
-        return [*broken.values(), *untried]
+        wrong = []
+        for ref, checks in self._after_steps.items():
+            if broken := [check for check in checks if check.outcome == "broken"]:
+                wrong.append(f"{ref}: {_summary(broken[0])}")
+        return wrong + [f"{ref}: {why}" for ref, why in treated.unbuilt.items() if ref not in self._control.unbuilt]
 
-    def _blank(self, ref: Ref, summary: str = "") -> Verdict:
+    def _not_rehearsed(self, ref: Ref, why: str = "") -> Verdict:
         place = self._inventory.places.get(ref)
-        source = place.source if place else ""
-        return Verdict(**ref._asdict(), outcome="not-rehearsed", summary=summary, source=source)
+        return Verdict(**ref._asdict(), outcome="not-rehearsed", summary=why, source=place.source if place else "")
 
-    def _of_group(self, job: Job) -> Iterator[Verdict]:
-        verdict, copy = self._of(job.ref), self._evidence.control.copies.get(job.ref)
-        verdict.state = copy.state if copy and job.state == "new" else job.state
-        verdict.stands_for = len(job.stands_for)
-        if verdict.outcome == "already-broken" and (doubt := self._doubt(job)):
-            verdict.outcome, verdict.summary = "not-rehearsed", doubt
-        yield verdict
-        shared = {"outcome": verdict.outcome, "state": verdict.state, "represented_by": job.ref.name}
-        for member in job.stands_for:
-            yield self._blank(member.ref, verdict.summary).model_copy(update=shared)
-
-    def _doubt(self, job: Job) -> str:
-        """A job that never runs in the control may be kept from it by what the copy lacks."""
-        control = self._evidence.control
-        looks = [sighting.look for sighting in control.sightings[job.ref] if sighting.look]
-        if job.state in ("finished", "failed") or any(look.running for look in looks):
-            return ""
-        if refused := [ref for ref in control.unbuilt if ref in self._world.judged and ref.kind != "TrainingRuntime"]:
-            return f"it never starts in the copy, which lacks {refused[0]}"
-        if any(look.unschedulable for look in looks):
-            return "no node of the copy suits its Pods"
-        return ""
-
-    def _of(self, ref: Ref) -> Verdict:
-        evidence, verdict = self._evidence, self._blank(ref)
-        checks = [check for each in self._checks for check in each.get(ref, ())]
-        verdict.outcome = compare.worst(check.outcome for check in checks)
-        if verdict.outcome != "broken" and (
-            why := self._why_not_rehearsed(ref) or ("" if checks else "nothing was tried")
-        ):
-            verdict.outcome, verdict.summary, verdict.checks = "not-rehearsed", why, checks
-            return verdict
-        deciding = next(check for check in checks if check.outcome == verdict.outcome)
-        verdict.summary = (
-            "it behaves as it does without the upgrade" if deciding.outcome == "unaffected" else _summary(deciding)
-        )
-        verdict.checks = checks + self._after_steps.get(ref, [])
-        sightings = [sighting for run in evidence.runs for sighting in run.sightings.get(ref, ())]
-        lost_anyway = {path for sighting in evidence.control.sightings[ref] for path in sighting.lost_fields}
-        verdict.lost_fields = sorted({path for sighting in sightings for path in sighting.lost_fields} - lost_anyway)
-        verdict.errors = list(dict.fromkeys(error for sighting in sightings for error in sighting.errors))
-        fitting = cases.fitting("objects", [*verdict.errors, *(check.seen for check in checks)])
-        verdict.explanations = [case.explanation for case in fitting]
-        verdict.reports = [report for case in fitting for report in case.reports]
-        after = self._after_steps.get(ref, [])
-        worked = bool(evidence.treated and evidence.treated.complete and after)
-        worked = worked and all(check.outcome != "broken" for check in after)
-        verdict.remedies = [Remedy(text=text, rehearsed=worked) for text in evidence.treatment.advice(ref)]
-        if not (worked and verdict.remedies):
-            verdict.remedies += [Remedy(text=case.remedy) for case in fitting if case.remedy]
+    def _of_object(self, ref: Ref) -> Verdict:
+        """The worst of its checks. Short of `broken`, that counts only if all were made."""
+        verdict = self._not_rehearsed(ref)
+        verdict.checks = [check for each in self._checks for check in each.get(ref, ())]
+        worst = compare.worst(check.outcome for check in verdict.checks)
+        if worst != "broken":
+            verdict.summary = self._why_unfinished(ref) or ("" if verdict.checks else "nothing was tried")
+        if not verdict.summary:
+            deciding = next(check for check in verdict.checks if check.outcome == worst)
+            verdict.outcome = worst
+            verdict.summary = _AS_BEFORE if worst == "unaffected" else _summary(deciding)
+            self._explain(ref, verdict)
         return verdict
 
-    def _why_not_rehearsed(self, ref: Ref) -> str:
-        for run in (self._evidence.control, *self._evidence.runs):
+    def _why_unfinished(self, ref: Ref) -> str:
+        control, runs = self._control, self._evidence.runs
+        for run in (control, *runs):
             if ref in run.unbuilt:
                 return run.unbuilt[ref]
-        for run in (*self._evidence.runs, self._evidence.control):
+        for run in (*runs, control):
             if any(setting.effect == "refused" for setting in run.settings):
                 return f"the {'rollback' if run.phase == 'rollback' else 'upgrade'} cannot be completed"
-        if not all(run.complete for run in (self._evidence.control, *self._evidence.runs)):
+        # A later phase that was cut short is a gap, and takes nothing from what the upgrade has shown.
+        if not all(run.complete for run in (control, *runs[:1])):
             return "the rehearsal was cut short"
         return ""
+
+    def _explain(self, ref: Ref, verdict: Verdict) -> None:
+        """Adds the lost fields, the controllers' errors, the known cases that fit, and the remedies."""
+        evidence = self._evidence
+        sightings = _sightings(ref, evidence.runs)
+        lost_anyway = {path for sighting in _sightings(ref, [self._control]) for path in sighting.lost_fields}
+        verdict.lost_fields = sorted({path for sighting in sightings for path in sighting.lost_fields} - lost_anyway)
+        verdict.errors = list(dict.fromkeys(error for sighting in sightings for error in sighting.errors))
+
+        fitting = cases.fitting("objects", [*verdict.errors, *(check.seen for check in verdict.checks)])
+        verdict.explanations = [case.explanation for case in fitting]
+        verdict.reports = [report for case in fitting for report in case.reports]
+
+        after_steps = self._after_steps.get(ref, [])
+        verdict.checks += after_steps
+        was_treated = bool(evidence.treated and evidence.treated.complete and after_steps)
+        is_cured = was_treated and all(check.outcome != "broken" for check in after_steps)
+        verdict.remedies = [Remedy(text=text, rehearsed=is_cured) for text in evidence.treatment.advice(ref)]
+        if not (is_cured and verdict.remedies):
+            verdict.remedies += [Remedy(text=case.remedy) for case in fitting if case.remedy]
+
+    def _of_job(self, job: Job) -> Verdict:
+        verdict, copy = self._of_object(job.ref), self._control.copies.get(job.ref)
+        verdict.state = copy.state if copy and job.state == "new" else job.state
+        if verdict.outcome not in ("broken", "not-rehearsed") and (why := self._why_it_never_starts(job)):
+            verdict.outcome = "not-rehearsed"
+            verdict.summary = f"it never gets a Pod, with or without the upgrade: {why}"
+            what = "they never get a Pod, with or without the upgrade, so nothing shows what it does to them"
+            self._inventory.notes.gap("never-started", what, *(each.ref for each in (job, *job.stands_for)))
+        elif verdict.outcome == "unaffected" and (where := self._whereabouts(job)):
+            verdict.summary += f", and ran in {where}"
+        return verdict
+
+    def _whereabouts(self, job: Job) -> str:
+        return next((each.whereabouts for each in _sightings(job.ref, self._evidence.runs) if each.whereabouts), "")
+
+    def _why_it_never_starts(self, job: Job) -> str:
+        """Empty if it had a Pod in some copy, or is not meant to have one."""
+        runs = [self._control, *self._evidence.runs]
+        looks = [run.copies[job.ref] for run in runs if job.ref in run.copies]
+        looks += [sighting.look for sighting in _sightings(job.ref, runs) if sighting.look]
+        if job.state in ("finished", "failed") or any(look.running for look in looks):
+            return ""
+        faults = [fault.text for sighting in _sightings(job.ref, [self._control]) for fault in sighting.faults]
+        if job.state == "idle" and not faults:
+            return ""
+        lacking = [f"the copy lacks {ref}" for ref in self._control.unbuilt if ref in self._world.judged]
+        return "; ".join([*faults[:1], *lacking[:1]]) or f"it stays {looks[-1].state if looks else job.state}"
+
+    def _of_member(self, member: Job, stood_in: Verdict, rehearsed: dict[Ref, Verdict]) -> Verdict:
+        """It takes the outcome of the job that stood for it, and none of that job's figures."""
+        verdict = self._not_rehearsed(member.ref)
+        verdict.state = stood_in.state
+        smaller = rehearsed.get(member.lower_bound) if member.lower_bound else stood_in
+        if smaller is None or smaller.outcome != stood_in.outcome:
+            below = f"{smaller.name}, which is {outcome(smaller.outcome)}" if smaller else "one that is not rehearsed"
+            above = f"{stood_in.name}, which is {outcome(stood_in.outcome)}"
+            verdict.summary = f"in size it lies between {below}, and {above}; rehearse it with fewer other jobs"
+            return verdict
+        verdict.outcome, verdict.represented_by = stood_in.outcome, stood_in.name
+        like = f"it has the shape of {stood_in.name}, which is {outcome(stood_in.outcome)}"
+        verdict.summary = _AS_BEFORE if verdict.outcome == "unaffected" else like
+        return verdict
+
+    def _note_gaps(self) -> None:
+        notes, control, world = self._inventory.notes, self._control, self._world
+        have_verdicts = {job.ref for job in world.jobs} | world.judged.keys()
+        for ref, why in control.unbuilt.items():
+            if ref not in have_verdicts:
+                notes.gap("refused-objects", f"the copy lacks it, as {why}", ref)
+        for run in (*self._evidence.runs, *filter(None, [self._evidence.treated])):
+            for panic in run.panics if control.complete and run.phase else ():
+                if panic not in control.panics:
+                    notes.gap("controller-panics", f"{PHASES[run.phase or 'upgrade']}, and not without it, {panic}")
+        for run in self._evidence.runs[1:]:
+            if run.phase and not run.complete and self._evidence.runs[0].complete:
+                notes.gap("cut-short", f"the jobs were not all tried {PHASES[run.phase]}")
+
+
+def _sightings(ref: Ref, runs: Iterable[Findings]) -> list[Sighting]:
+    return [sighting for run in runs for sighting in run.sightings.get(ref, ())]
 
 
 def _summary(check: Check) -> str:

@@ -1,22 +1,28 @@
 """The user's top-level jobs, each with the state that the files show it in."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, is_true, labels_of, name_of, owners_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.plan.sizes import pods_at_once
 from ktconform.rehearsal.plan.undo import as_submitted
 from ktconform.rehearsal.trees import values_of
 from ktconform.scenario.scene import holds_quota, is_gated, state_of
+from ktconform.text import redacted
 
 State = Literal["running", "queued", "paused", "finished", "failed", "new", "idle"]
 """`new` is a manifest that has never been in a cluster. `idle` is a CronJob, or something scaled to nothing."""
 
 STATE_ANNOTATION = "ktconform.example/state"
 MOST_PODS = 1000
+DEFAULT_SCHEDULER = "default-scheduler"
 _SYSTEM_NAMESPACES = ("kube-system", "kueue-system", "kubeflow-system", "jobset-system", "local-path-storage")
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
 
@@ -38,6 +44,10 @@ class Job:
     obstacle: str = ""
     """Why it cannot be rehearsed."""
     stands_for: list["Job"] = field(default_factory=list)
+    runtime_spec: Obj = field(default_factory=dict)
+    """What a TrainJob's Pods are made from: its snapshot, or else its runtime as it is now."""
+    lower_bound: Ref | None = None
+    """If the job that stands for it is larger than it, a smaller one that is rehearsed too."""
 
     @property
     def queue(self) -> str:
@@ -50,9 +60,18 @@ class Job:
 
     @property
     def size(self) -> int:
-        """The most Pods that one of its fields asks for."""
-        counts = (count for key in ("numNodes", "replicas", "parallelism") for count in values_of(self.manifest, key))
-        return max((count for count in counts if isinstance(count, int)), default=1)
+        """The most Pods that it can have at once."""
+        return pods_at_once(self.manifest, self.runtime_spec)
+
+    @property
+    def sources(self) -> list[Obj]:
+        """All that has a say in its Pods."""
+        return [self.runtime_spec, self.manifest]
+
+    @property
+    def assignments(self) -> list[Obj]:
+        """Those of each pod set that is admitted."""
+        return [each for load in self.admitted for each in dig(load, "status.admission.podSetAssignments", [])]
 
     @property
     def runtime(self) -> Ref | None:
@@ -63,6 +82,22 @@ class Job:
         return Ref(kind, namespace, dig(self.manifest, "spec.runtimeRef.name", ""))
 
 
+def unforeseen(error: Exception) -> str:
+    """Why a job is not rehearsed, when work on it alone raised this."""
+    return redacted(f"ktconform cannot handle it ({type(error).__name__}: {str(error)[:200]})")
+
+
+@contextmanager
+def failing_alone(job: Job) -> Iterator[None]:
+    """Turns an exception into the job's obstacle, so that the other jobs are still planned."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        job.obstacle = unforeseen(error)
+
+
 def find(inventory: Inventory) -> list[Job]:
     family = _Family(inventory)
     flavors = inventory.of_kind("ResourceFlavor")
@@ -71,14 +106,17 @@ def find(inventory: Inventory) -> list[Job]:
     for ref, obj in inventory.objects.items():
         if ref.kind in kinds.JOBS and family.root(ref) == ref and not _is_left_out(obj, family, inventory):
             workloads = family.workloads[ref]
-            manifest = as_submitted(obj, workloads, flavors, inventory.notes)
-            job = Job(ref, manifest, _state(obj, workloads, inventory), workloads, kinds.is_exported(obj))
-            job.pods, ready = _pod_counts(obj)
-            job.unready = job.state == "running" and job.pods > 0 and ready == 0
-            job.obstacle = _obstacle(job, obj, inventory, remote)
-            if (snapshot := inventory.snapshots.get(ref)) and job.runtime in inventory.objects:
-                job.snapshot = None if snapshot == inventory.objects[job.runtime]["spec"] else snapshot
-            jobs.append(job)
+            jobs.append(job := Job(ref, obj, "idle", workloads, kinds.is_exported(obj)))
+            with failing_alone(job):
+                job.state = _state(obj, workloads, inventory)
+                job.manifest = as_submitted(obj, workloads, flavors, inventory.notes)
+                job.pods, ready = _pod_counts(obj)
+                job.unready = job.state == "running" and job.pods > 0 and ready == 0
+                if job.runtime in inventory.objects:
+                    current = inventory.objects[job.runtime]["spec"]
+                    job.runtime_spec = inventory.snapshots.get(ref) or current
+                    job.snapshot = None if job.runtime_spec == current else job.runtime_spec
+                job.obstacle = _obstacle(job, obj, inventory, remote)
     absent = {ref: "its controller does not run in a rehearsal" for ref in inventory.foreign if family.root(ref) == ref}
     absent |= dict.fromkeys(family.missing, "only what was made for it is in the input; add the job itself")
     for ref, obstacle in absent.items():
@@ -197,7 +235,11 @@ def _obstacle(job: Job, obj: Obj, inventory: Inventory, remote: set[tuple[str, s
     if job.runtime and job.runtime not in inventory.objects:
         return f"its runtime, {job.runtime}, is not in the input; export it too"
     if job.size > MOST_PODS:
-        return f"it has more than {MOST_PODS:,} Pods, which is the limit"
+        return f"it has {job.size:,} Pods, and the limit is {MOST_PODS:,}"
+    if any(values_of(job.sources, "resourceClaims")):
+        return "its Pods claim devices, and no device driver runs in a rehearsal"
+    if others := set(values_of(job.sources, "schedulerName")) - {DEFAULT_SCHEDULER}:
+        return f"its Pods need the scheduler {min(others)}, which does not run in a rehearsal"
     if job.ref.kind == "Pod" and kinds.POD_GROUP_LABEL in labels_of(obj):
         return "a group of plain Pods cannot be rebuilt"
     if dig(obj, "spec.managedBy") == _MULTIKUEUE or (job.ref.namespace, job.queue) in remote:

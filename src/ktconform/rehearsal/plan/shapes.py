@@ -1,16 +1,20 @@
-"""Choosing one job to stand for all of its shape and state, so that a large dump costs little more than a small one."""
+"""Choosing the jobs that stand for others, so that a large dump costs little more than a small one."""
 
 import json
+from collections import defaultdict
+from decimal import Decimal
 from typing import Any
 
-from ktconform.kube.objects import dig
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.plan.jobs import Job, failing_alone
+from ktconform.rehearsal.plan.sizes import COUNTS, figures
 
 EACH_ALONE = 30
 """Up to this many jobs, none stands for another."""
 MANY_SHAPES = 60
-"""With more shapes than this, jobs that differ only in size have one shape."""
+"""With more shapes than this, only the extremes are rehearsed of jobs that differ only in size."""
+MOST_SHAPES = 500
+MOST_PODS_IN_ALL = 10_000
 
 _CONTROLLERS_KEYS = ("kueue.x-k8s.io/", "kubeflow.org/", "jobset.sigs.k8s.io/", "ktconform.example/")
 _OWN_TEXT = {
@@ -19,27 +23,79 @@ _OWN_TEXT = {
     *("configMap", "secret", "secretRef", "configMapRef", "secretKeyRef", "configMapKeyRef", "selector"),
     *("activeDeadlineSeconds", "ttlSecondsAfterFinished"),
 }
-_COUNTS = {"numNodes", "numProcPerNode", "replicas", "parallelism", "completions"}
 _SHORT_NAME = 30
 
 
 def representatives(jobs: list[Job]) -> list[Job]:
-    """The first of each group, or the smallest. Each one's `stands_for` is filled in."""
+    """The jobs to rehearse, each with its `stands_for` filled in. Any other that is in no group gets an obstacle."""
     if len(jobs) <= EACH_ALONE:
         return jobs
-    groups = _groups(jobs, by_size=True)
-    if len(groups) > MANY_SHAPES:
-        groups = [sorted(group, key=lambda job: job.size) for group in _groups(jobs, by_size=False)]
-    for first, *rest in groups:
+    chosen = []
+    for first, *rest in _groups(jobs, by_size=True):
         first.stands_for = rest
-    return [group[0] for group in groups]
+        chosen.append(first)
+    if len(chosen) > MANY_SHAPES:
+        kept = {job.ref for group in _groups(chosen, by_size=False) for job in _extremes(group)}
+        chosen = [job for job in chosen if job.ref in kept or job.obstacle]
+    return chosen
+
+
+def beyond_the_limits(jobs: list[Job]) -> list[Job]:
+    """Gives an obstacle to the jobs for which there is no room, and returns them. Large groups have room first."""
+    beyond = []
+    shapes = pods = 0
+    for job in sorted(jobs, key=lambda job: -len(job.stands_for)):
+        if shapes < MOST_SHAPES and pods + job.size <= MOST_PODS_IN_ALL:
+            shapes, pods = shapes + 1, pods + job.size
+        else:
+            limits = f"{MOST_SHAPES} shapes of job and {MOST_PODS_IN_ALL:,} Pods"
+            job.obstacle = f"one rehearsal holds at most {limits}; rehearse fewer namespaces at a time"
+            beyond.append(job)
+    return beyond
 
 
 def _groups(jobs: list[Job], *, by_size: bool) -> list[list[Job]]:
-    groups: dict[str, list[Job]] = {}
+    groups: dict[str, list[Job]] = defaultdict(list)
     for job in jobs:
-        groups.setdefault(json.dumps(_shape(job, by_size), sort_keys=True), []).append(job)
+        with failing_alone(job):
+            shape = [_shape(job, by_size), [] if by_size else _magnitudes(job)]
+            groups[json.dumps(shape, sort_keys=True)].append(job)
     return list(groups.values())
+
+
+def _magnitudes(job: Job) -> list[int]:
+    """Equal for jobs whose devices and counts are within a factor of two, which is where most limits are felt."""
+    counted = (value for path, value in sorted(figures(job.manifest).items()) if "/" in path or path.endswith(COUNTS))
+    return [int(value).bit_length() for value in counted]
+
+
+def _extremes(group: list[Job]) -> list[Job]:
+    """Those that lie between no two others in every figure. Each of the rest joins one that is larger."""
+    sizes = {job.ref: figures(job.manifest) for job in group}
+    paths = sorted({path for size in sizes.values() for path in size})
+    rows = {ref: [size.get(path, Decimal(0)) for path in paths] for ref, size in sizes.items()}
+
+    def is_within(one: Job, other: Job) -> bool:
+        return all(mine <= theirs for mine, theirs in zip(rows[one.ref], rows[other.ref], strict=True))
+
+    ascending = sorted(group, key=lambda job: rows[job.ref])
+    smallest: list[Job] = []
+    largest: list[Job] = []
+    for job in ascending:
+        if not any(is_within(other, job) for other in smallest):
+            smallest.append(job)
+    for job in reversed(ascending):
+        if not any(is_within(job, other) for other in largest):
+            largest.append(job)
+    kept = {job.ref: job for job in (*smallest, *largest)}
+    for job in group:
+        if job.ref not in kept:
+            members, job.stands_for = [job, *job.stands_for], []
+            next(other for other in largest if is_within(job, other)).stands_for += members
+            lower = next(other for other in smallest if is_within(other, job))
+            for member in members:
+                member.lower_bound = lower.ref
+    return list(kept.values())
 
 
 def _shape(job: Job, by_size: bool) -> Any:
@@ -47,10 +103,9 @@ def _shape(job: Job, by_size: bool) -> Any:
     situation = [manifest["apiVersion"], job.ref.kind, job.ref.namespace, job.state, job.queue, job.unready]
     if not (by_size or job.queue or job.ref.kind in ("TrainJob", "JobSet")):
         return situation
-    assignments = [each for load in job.admitted for each in dig(load, "status.admission.podSetAssignments", [])]
     return [
         situation,
-        sorted({flavor for each in assignments for flavor in each.get("flavors", {}).values()}),
+        sorted({flavor for each in job.assignments for flavor in each.get("flavors", {}).values()}),
         # Releases differ in the longest name that they take, and in whether it may have dots or start with a digit.
         [len(name) if len(name) > _SHORT_NAME else 0, "." in name, name[0].isdigit()],
         {key: _marks(manifest["metadata"].get(key, {})) for key in ("labels", "annotations")},
@@ -71,7 +126,7 @@ def _outline(value: Any, key: str, by_size: bool) -> Any:
         return [_marks(value), bool(value)]
     if not by_size and key in ("requests", "limits") and isinstance(value, dict):
         return sorted(value)
-    if not by_size and key in _COUNTS and isinstance(value, int):
+    if not by_size and key in COUNTS and isinstance(value, int):
         return min(value, 2)
     if isinstance(value, dict):
         return {name: _outline(inner, name, by_size) for name, inner in value.items()}

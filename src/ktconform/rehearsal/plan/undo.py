@@ -2,12 +2,11 @@
 
 from ktconform.dialects import marks, overrides
 from ktconform.kube.objects import Obj, dig, labels_of, put
-from ktconform.rehearsal import kinds
+from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
 from ktconform.rehearsal.trees import copied
 
-_PODSET = f"{kinds.KUEUE}/podset"
 _OVERRIDE_INDEX = f"{kinds.KUEUE}/trainjob-override-idx"
 _KUEUES_MARKS = {
     f"{kinds.KUEUE}/{name}"
@@ -70,7 +69,7 @@ def _undo_trainjob(job: Obj) -> None:
 
 
 def _is_kueues(entry: Obj) -> bool:
-    return entry.get("manager") == overrides.KUEUE_MANAGER or _PODSET in dig(entry, "metadata.labels", {})
+    return entry.get("manager") == overrides.KUEUE_MANAGER or topology.POD_SET in dig(entry, "metadata.labels", {})
 
 
 def _undo_placement(template: Obj, pod_set: Obj | None, flavors: list[Obj]) -> None:
@@ -79,7 +78,9 @@ def _undo_placement(template: Obj, pod_set: Obj | None, flavors: list[Obj]) -> N
     if pod_set:
         for key in ("nodeSelector", "tolerations"):
             put(spec, key, copied(dig(pod_set, f"template.spec.{key}")))
-    elif _PODSET in dig(template, "metadata.labels", {}):
+        if not dig(pod_set, "topologyRequest.unconstrained"):
+            _unmark(template, {topology.UNCONSTRAINED})
+    elif topology.POD_SET in dig(template, "metadata.labels", {}):
         for flavor in flavors:
             labels, selector = dig(flavor, "spec.nodeLabels", {}), spec.get("nodeSelector", {})
             if labels and labels.items() <= selector.items():

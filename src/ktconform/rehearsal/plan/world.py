@@ -1,21 +1,24 @@
 """Everything that will be built, in the order in which it is created."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ktconform.kube.objects import Obj, dig, put, quantity
-from ktconform.rehearsal import kinds
+from ktconform.kube.objects import Obj, dig, labels_of, name_of, put, quantity
+from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
+from ktconform.rehearsal.plan import gaps
 from ktconform.rehearsal.plan import jobs as jobs_module
-from ktconform.rehearsal.plan.jobs import Job, admission_checks
-from ktconform.rehearsal.plan.nodes import nodes
-from ktconform.rehearsal.plan.shapes import representatives
-from ktconform.rehearsal.plan.stand_ins import stand_ins
+from ktconform.rehearsal.plan.jobs import Job, admission_checks, failing_alone
+from ktconform.rehearsal.plan.nodes import job_demands, nodes
+from ktconform.rehearsal.plan.shapes import beyond_the_limits, representatives
+from ktconform.rehearsal.plan.stand_ins import pods_needs, stand_ins
 from ktconform.rehearsal.plan.undo import bare
-from ktconform.rehearsal.trees import copied, values_of
+from ktconform.rehearsal.trees import values_of
 from ktconform.spec.versions import TITLES, Releases
 
 ORDER = (*kinds.SCENERY, "Node", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", *kinds.JUDGED)
@@ -49,28 +52,61 @@ def plan(inventory: Inventory, releases: Releases) -> World:
     for job in found:
         if not job.obstacle and (absent := _absent_controller(job.ref, releases)):
             job.obstacle = f"it needs {absent}, which is given as none"
-    jobs = representatives([job for job in found if not job.obstacle])
-    judged: dict[Ref, Obj] = {}
-    setting = []
-    for ref, obj in inventory.objects.items():
-        if ref.kind in kinds.JUDGED and (absent := _absent_controller(ref, releases)):
-            inventory.notes.add("skipped", f"it needs {absent}, which is given as none", ref)
-        elif ref.kind in kinds.JUDGED:
-            judged[ref] = bare(obj)
-            setting.append(_without_checks(bare(obj), inventory.notes))
-        elif ref.kind in kinds.SCENERY and not (ref.kind == "PriorityClass" and ref.name.startswith("system-")):
-            setting.append(bare(obj))
-    setting += stand_ins(inventory, jobs, with_kueue=releases["kueue"] is not None)
-    setting += nodes(inventory, jobs, [obj for obj in setting if obj["kind"] == "ResourceFlavor"])
+    chosen = representatives([job for job in found if not job.obstacle])
+    beyond = beyond_the_limits(chosen)
+    for job in chosen:
+        if not job.obstacle:
+            _prepare(job, inventory)
+        for member in job.stands_for:
+            member.obstacle = job.obstacle
+    jobs = [job for job in chosen if not job.obstacle]
+    unused = {job.ref.namespace for job in beyond} - {job.ref.namespace for job in jobs}
+    setting, judged = _given(inventory, releases, unused)
+    supplied = stand_ins(inventory, jobs, with_kueue=releases["kueue"] is not None, unused=unused)
+    setting += supplied
+    setting += nodes(inventory, jobs, _of_kind(setting, "ResourceFlavor"), _of_kind(supplied, "Topology"))
     setting.sort(key=lambda obj: ORDER.index(obj["kind"]))
-    for obj in (*setting, *judged.values(), *(job.manifest for job in jobs)):
+    for obj in (*setting, *judged.values()):
         _without_ephemeral_claims(obj, inventory.notes)
-    for job in jobs:
-        if not all(_can_be_replayed(workload, inventory) for workload in job.admitted):
-            job.workloads = []
+    _drop_unplayable_admissions(jobs, setting, inventory.notes)
+    gaps.note_queues(inventory, jobs, supplied)
     left_out = [job for job in found if job.obstacle]
     absentees = [*left_out, *(member for job in jobs for member in job.stands_for)]
     return World(setting, judged, jobs, left_out, _ballast(absentees, inventory))
+
+
+def _of_kind(objects: list[Obj], kind: str) -> list[Obj]:
+    return [obj for obj in objects if obj["kind"] == kind]
+
+
+def _prepare(job: Job, inventory: Inventory) -> None:
+    """Also reads all that the rest of the plan will read of it, so that a malformed field stops no other job."""
+    with failing_alone(job):
+        _without_ephemeral_claims(job.manifest, inventory.notes)
+        for need in pods_needs(job, inventory):
+            hash(Ref.of(need))
+        json.dumps(job_demands(job), sort_keys=True)
+        for assignment in job.assignments:
+            topology.domains(assignment)
+
+
+def _given(inventory: Inventory, releases: Releases, unused: set[str]) -> tuple[list[Obj], dict[Ref, Obj]]:
+    """The user's objects around the jobs, and those of them that are judged. `unused` namespaces are left out."""
+    setting, judged = [], {}
+    for ref, obj in inventory.objects.items():
+        is_built_in = ref.kind == "PriorityClass" and ref.name.startswith("system-")
+        if is_built_in or not (ref.kind in kinds.JUDGED or ref.kind in kinds.SCENERY):
+            continue
+        if (ref.name if ref.kind == "Namespace" else ref.namespace) in unused:
+            inventory.notes.add("skipped", "of a namespace whose jobs are beyond the limits of one rehearsal", ref)
+        elif absent := _absent_controller(ref, releases):
+            inventory.notes.add("skipped", f"it needs {absent}, which is given as none", ref)
+            inventory.notes.gap("absent-controller", f"not tried, as {absent} is given as none", ref)
+        else:
+            setting.append(_without_checks(bare(obj), inventory.notes))
+            if ref.kind in kinds.JUDGED:
+                judged[ref] = bare(obj)
+    return setting, judged
 
 
 def _absent_controller(ref: Ref, releases: Releases) -> str:
@@ -94,27 +130,36 @@ def _without_ephemeral_claims(obj: Obj, notes: Notes) -> None:
                 notes.add("substituted", "ephemeral volume claims, by emptyDir", Ref.of(obj))
 
 
-def _can_be_replayed(workload: Obj, inventory: Inventory) -> bool:
-    """An admission that names a queue or nodes which the input lacks is left for Kueue to make anew."""
-    admission = workload["status"]["admission"]
-    names_nodes = any(values_of(admission, "topologyAssignment"))
-    has_queue = Ref("ClusterQueue", "", admission.get("clusterQueue", "")) in inventory.objects
-    return has_queue and not (names_nodes and not inventory.has_nodes)
+def _drop_unplayable_admissions(jobs: list[Job], setting: list[Obj], notes: Notes) -> None:
+    """An admission that names a queue or nodes which the copy lacks is left for Kueue to make anew."""
+    queues = set(map(name_of, _of_kind(setting, "ClusterQueue")))
+    labels = [labels_of(node).items() for node in _of_kind(setting, "Node")]
+    for job in jobs:
+        has_queues = all(dig(workload, "status.admission.clusterQueue") in queues for workload in job.admitted)
+        domains = [dict(domain).items() for each in job.assignments for domain in topology.domains(each)]
+        if not (has_queues and all(any(domain <= node for node in labels) for domain in domains)):
+            job.workloads = []
+            notes.add("substituted", "admissions that name a queue or node which the input lacks, by new ones", job.ref)
+
+
+def _usage(job: Job) -> Iterator[tuple[str, str, str, Decimal]]:
+    """The ClusterQueue, flavor, resource and amount of all that it is charged for."""
+    for workload in job.admitted:
+        admission = workload["status"]["admission"]
+        for assignment in admission.get("podSetAssignments", []):
+            for resource, flavor in assignment.get("flavors", {}).items():
+                amount = quantity(dig(assignment, "resourceUsage", {}).get(resource, 0))
+                yield admission.get("clusterQueue", ""), flavor, resource, amount
 
 
 def _ballast(absentees: list[Job], inventory: Inventory) -> list[Ballast]:
     found: dict[tuple[str, str], Ballast] = {}
     for job in absentees:
-        for workload in job.admitted:
-            admission = copied(workload["status"]["admission"])
-            queue = admission.get("clusterQueue", "")
-            if Ref("ClusterQueue", "", queue) not in inventory.objects:
-                continue
-            for assignment in admission.get("podSetAssignments", []):
-                for resource, flavor in assignment.get("flavors", {}).items():
+        with failing_alone(job):
+            for queue, flavor, resource, amount in _usage(job):
+                if Ref("ClusterQueue", "", queue) in inventory.objects:
                     empty = Ballast(queue, flavor, defaultdict(Decimal))
-                    usage = found.setdefault((queue, flavor), empty).usage
-                    usage[resource] += quantity(dig(assignment, "resourceUsage", {}).get(resource, 0))
+                    found.setdefault((queue, flavor), empty).usage[resource] += amount
     if found:
         inventory.notes.add("substituted", "the quota of running jobs that are not rebuilt, by Workloads with no Pods")
     return list(found.values())

@@ -2,20 +2,21 @@
 
 import contextlib
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import groupby
 
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, condition, dig, is_true, uid_of
+from ktconform.kube.objects import Obj, condition, dig, is_true, revision_of, uid_of
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.judge.looks import Look, flavors_of, why_unscheduled
+from ktconform.rehearsal.judge.looks import Look, assignments_of, flavors_of, why_unscheduled
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.stage.copy import Copy, each
 from ktconform.rehearsal.stage.logs import shortened
 from ktconform.rehearsal.stage.lookout import Goal
 from ktconform.rehearsal.stage.queues import Queues
+from ktconform.rehearsal.topology import Domain, domains
 from ktconform.scenario.scene import holds_quota, state_of
 
 _ENDED = ("finished", "failed")
@@ -40,19 +41,19 @@ def cast(copy: Copy) -> list[Job]:
 
 def build_setting(copy: Copy) -> None:
     def create(obj: Obj) -> Obj | None:
-        obj = {"apiVersion": copy.site.dialect.versions.get("kueue"), **obj}
-        try:
+        ref = Ref.of(obj)
+        with copy.failing_alone(ref):
+            if "apiVersion" not in obj:
+                resource = copy.site.resource(ref.kind)
+                obj = {"apiVersion": resource.api_version if resource else copy.site.dialect.versions["kueue"], **obj}
             try:
-                copy.site.api.create(obj, strict=obj["kind"] in kinds.JUDGED)
+                copy.site.api.create(obj, strict=ref.kind in kinds.JUDGED)
             except Refused as refusal:
                 if refusal.reason != "AlreadyExists":
-                    raise
-                if obj["kind"] == "Namespace":
+                    copy.give_up(ref, f"the old release refuses it: {shortened(refusal.message)}")
+                elif ref.kind == "Namespace":
                     copy.patch(obj, {"metadata": obj["metadata"]})
-        except Refused as refusal:
-            copy.findings.unbuilt[Ref.of(obj)] = f"the old release refuses it: {shortened(refusal.message)}"
-            return None
-        return obj
+        return None if ref in copy.findings.unbuilt else obj
 
     batches = [each(create, list(batch)) for _, batch in groupby(copy.world.setting, lambda obj: obj["kind"])]
     copy.queues = Queues(copy.site, [obj for batch in batches for obj in batch if obj])
@@ -75,7 +76,8 @@ class Builder:
             queues.narrow()
         hold(copy)
         for number, ballast in enumerate(copy.world.ballast):
-            queues.load(number, ballast)
+            with copy.failing_alone(Ref("Workload", "", f"that holds the quota in use in {ballast.cluster_queue}")):
+                queues.load(number, ballast)
         by_runtime: dict[str, list[Job]] = defaultdict(list)
         for job in jobs:
             if job.state not in _ENDED:
@@ -102,11 +104,12 @@ class Builder:
             manifest = job.manifest
             if job.state == "paused" and not job.queue and job.ref.kind in kinds.SUSPENDABLE:
                 manifest = {**manifest, "spec": {**manifest["spec"], "suspend": True}}
-            try:
-                return copy.submit(job, manifest)
-            except Refused as refusal:
-                copy.findings.unbuilt[job.ref] = f"the old release refuses it: {shortened(refusal.message)}"
-                return None
+            with copy.failing_alone(job.ref):
+                try:
+                    return copy.submit(job, manifest)
+                except Refused as refusal:
+                    copy.give_up(job.ref, f"the old release refuses it: {shortened(refusal.message)}")
+            return None
 
         created = [obj for obj in each(create, jobs) if obj]
         copy.lookout.wrote(*created, roots=True)
@@ -120,7 +123,8 @@ class Builder:
         def has_failed(look: Look) -> bool:
             """A deadline is the one quick way to fail a Job, whatever its retries."""
             if look.kind == "Pod" and look.running:
-                copy.patch(look.job, {"status": {"phase": "Failed"}}, "status")
+                with copy.failing_alone(Ref.of(look.job)):
+                    copy.patch(look.job, {"status": {"phase": "Failed"}}, "status")
             for part in look.batch_jobs:
                 if state_of(part) == "active" and dig(part, "spec.activeDeadlineSeconds") != 1:
                     with contextlib.suppress(Refused):
@@ -157,17 +161,22 @@ class Builder:
         wanted = {copy.uids[job.ref]: max(len(job.admitted), bool(job.queue)) for job in jobs}
         self._wait(jobs, lambda look: look.is_built and len(look.open_workloads) >= wanted[uid_of(look.job)])
         for job in jobs:
-            look = copy.look(job)
-            try:
-                if job.state == "paused":
-                    copy.lookout.wrote(*copy.set_paused(look, True))
-                for workload, exported in zip(look.open_workloads, job.admitted, strict=False):
-                    copy.own_revisions.add(int(copy.queues.admit(workload, exported)["metadata"]["resourceVersion"]))
-            except Refused as refusal:
-                copy.findings.unbuilt[job.ref] = f"its admission cannot be replayed: {shortened(refusal.message)}"
+            with copy.failing_alone(job.ref):
+                self._replay(job)
+        jobs = [job for job in jobs if job.ref not in copy.findings.unbuilt]
         self._let_kueue_decide([job for job in jobs if job.state in ("running", "new") and not job.admitted])
         starting = [job for job in jobs if job.state == "running" or copy.look(job).holding]
         self._wait(starting, lambda look: bool(look.running) and (look.is_serving or look.runs_in_full))
+
+    def _replay(self, job: Job) -> None:
+        copy, look = self._copy, self._copy.look(job)
+        if job.state == "paused":
+            copy.lookout.wrote(*copy.set_paused(look, True))
+        try:
+            for workload, exported in zip(look.open_workloads, job.admitted, strict=False):
+                copy.own_revisions.add(revision_of(copy.queues.admit(workload, exported)))
+        except Refused as refusal:
+            copy.give_up(job.ref, f"its admission cannot be replayed: {shortened(refusal.message)}")
 
     def _let_kueue_decide(self, jobs: list[Job]) -> None:
         """One at a time, by priority and then in the order of the files, so that the result does not vary."""
@@ -176,12 +185,12 @@ class Builder:
         if not any(copy.look(job).open_workloads for job in jobs):
             return
         turns.sort(key=lambda job: (job.state == "new", -dig(copy.look(job).open_workloads[0], "spec.priority", 0)))
-        copy.lookout.wrote(*(written for job in turns for written in copy.set_paused(copy.look(job), True)))
+        copy.pause(turns, True)
         copy.queues.release()
         others = [job for job in jobs if job not in turns]
         copy.lookout.until({copy.uids[job.ref]: lambda look: look.state != "queued" for job in others}, hurry=True)
         for job in turns:
-            copy.lookout.wrote(*copy.set_paused(copy.look(job), False))
+            copy.pause([job], False)
             copy.lookout.until({copy.uids[job.ref]: _is_decided}, hurry=True)
 
     def _send_back(self, jobs: list[Job]) -> None:
@@ -202,9 +211,9 @@ class Builder:
 
     def _verify(self) -> None:
         copy = self._copy
-        for job in copy.jobs:
-            look = copy.look(job)
-            if difference := copy.findings.unbuilt.get(job.ref) or _difference(job, look):
+        for job in [job for job in copy.world.jobs if job.ref in copy.uids]:
+            look, stuck = copy.look(job), copy.lookout.stuck.get(copy.uids[job.ref])
+            if difference := copy.findings.unbuilt.get(job.ref) or stuck or _difference(job, look):
                 copy.findings.unbuilt[job.ref] = "; ".join([difference, *copy.errors_about(look)[:1]])
                 # It stays, with any quota that it holds, but is not judged.
                 copy.lookout.forget(copy.uids.pop(job.ref))
@@ -217,10 +226,11 @@ class Builder:
         """Kueue may evict a job that has been unready since long ago, so the admission gets its true time too."""
         copy = self._copy
         for job in jobs:
-            for pod in copy.look(job).running:
-                copy.set_ready(pod, False)
-            for workload, exported in zip(copy.look(job).holding, job.admitted, strict=False):
-                copy.queues.admit(workload, exported, keep_times=True)
+            with copy.failing_alone(job.ref):
+                for pod in copy.look(job).running:
+                    copy.set_ready(pod, False)
+                for workload, exported in zip(copy.look(job).holding, job.admitted, strict=False):
+                    copy.queues.admit(workload, exported, keep_times=True)
         if jobs:
             copy.lookout.until(None)
             copy.findings.copies |= {job.ref: copy.look(job) for job in jobs}
@@ -257,6 +267,10 @@ def _is_decided(look: Look) -> bool:
     )
 
 
+def _domains(assignments: list[Obj]) -> Counter[Domain]:
+    return sum(map(domains, assignments), Counter())
+
+
 def _difference(job: Job, look: Look) -> str:
     if look.unschedulable and not look.running:
         return f"no node of the copy suits its Pods ({why_unscheduled(look.unschedulable[0])})"
@@ -269,6 +283,12 @@ def _difference(job: Job, look: Look) -> str:
         return f"it is {job.state} in the input, and its copy is {look.state}{why}"
     if job.state == "running" and job.admitted and (flavors := flavors_of(job.admitted)) != look.flavors:
         return f"it runs on {', '.join(flavors)} in the input, and its copy on {', '.join(look.flavors) or 'none'}"
+    if (
+        job.state == "running"
+        and (placed := _domains(job.assignments))
+        and placed != _domains(assignments_of(look.holding))
+    ):
+        return "its copy does not keep the place in the topology that it has in the input"
     if job.state == "running" and len(look.running) < job.pods and not look.runs_in_full:
         return f"it has at least {job.pods} Pods in the input, and its copy has {len(look.running)}"
     return ""

@@ -1,23 +1,26 @@
 """The user's world on one cluster: which object there is which of theirs, and the writes that are made to them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
+from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, name_of, revision_of, uid_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.looks import Look
 from ktconform.rehearsal.kinds import Ref
-from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.plan.jobs import Job, unforeseen
 from ktconform.rehearsal.plan.stand_ins import bound_claim
 from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.stage.logs import shortened
 from ktconform.rehearsal.stage.lookout import Lookout
 from ktconform.rehearsal.stage.queues import Queues
-from ktconform.rehearsal.stage.site import Site
+from ktconform.rehearsal.stage.site import CalledOff, Site
 from ktconform.spec.versions import TITLES
 
 T = TypeVar("T")
@@ -46,16 +49,45 @@ class Copy:
         """Those that Kueue managed before the upgrade."""
         self.submitted: dict[str, Obj] = {}
         self.own_revisions: set[int] = set()
+        self.blamed: set[tuple[str, str]] = set()
+        """The objects, by namespace and name, whose panics were laid to a job."""
 
     @property
     def jobs(self) -> list[Job]:
-        return [job for job in self.world.jobs if job.ref in self.uids]
+        """Those that are in the cluster, and have not been given up."""
+        return [job for job in self.world.jobs if job.ref in self.uids and job.ref not in self.findings.unbuilt]
+
+    @property
+    def setting(self) -> list[Obj]:
+        """All but the jobs, as far as it could be built."""
+        return [obj for obj in self.world.setting if Ref.of(obj) not in self.findings.unbuilt]
+
+    @contextmanager
+    def failing_alone(self, ref: Ref) -> Iterator[None]:
+        """An exception gives up this object and no other, provided that the cluster still works."""
+        try:
+            yield
+        except CalledOff:
+            raise
+        except Refused as refusal:
+            self.give_up(ref, f"a write to it is refused: {shortened(refusal.message)}")
+        except Outage as outage:
+            self.site.check()
+            self.site.probes.try_writes()
+            self.give_up(ref, f"a write to it fails: {shortened(outage.cause)}")
+        except Exception as error:
+            self.give_up(ref, unforeseen(error))
+
+    def give_up(self, ref: Ref, why: str) -> None:
+        """It stays, with any quota that it holds, but is disturbed no further."""
+        self.findings.unbuilt.setdefault(ref, why)
 
     def look(self, job: Job) -> Look:
         return self.lookout.looks[self.uids[job.ref]]
 
     def watch(self) -> None:
-        self.lookout = Lookout(self.site, self.uids.values())
+        nodes = {name_of(obj): obj for obj in self.setting if obj["kind"] == "Node"}
+        self.lookout = Lookout(self.site, [self.uids[job.ref] for job in self.jobs], nodes)
 
     def submit(self, job: Job, manifest: Obj, *, dry_run: bool = False) -> Obj:
         """Production's Kubernetes may be newer, so its own kinds may have fields that are unknown here."""
@@ -101,6 +133,14 @@ class Copy:
         if look.kind in kinds.SUSPENDABLE and Ref.of(look.job) not in self.queued and look.is_suspended != paused:
             return [self.patch(look.job, {"spec": {"suspend": paused}})]
         return []
+
+    def pause(self, jobs: list[Job], paused: bool) -> None:
+        """Returns once the writes are in the looks."""
+        written = []
+        for job in jobs:
+            with self.failing_alone(job.ref):
+                written += self.set_paused(self.look(job), paused)
+        self.lookout.wrote(*written)
 
     def set_ready(self, pod: Obj, ready: bool) -> None:
         self.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": str(ready)}]}}, "status")

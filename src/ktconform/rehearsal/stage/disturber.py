@@ -10,6 +10,7 @@ from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.faults import TOO_LARGE, UNDERCHARGED, Fault, faults
 from ktconform.rehearsal.judge.findings import Sighting
 from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.judge.placement import whereabouts
 from ktconform.rehearsal.judge.rules import rules
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance
@@ -42,7 +43,7 @@ class Disturber:
         self._copy = copy
         self._rewrite = rewrite
         self._auditor = Auditor(copy)
-        self._rules = rules(copy.world.setting, copy.site.setups["kueue"].config if "kueue" in copy.site.setups else {})
+        self._rules = rules(copy.setting, copy.site.setups["kueue"].config if "kueue" in copy.site.setups else {})
 
     def leave_alone(self, before: dict[Ref, Look], called: Disturbance = "left-alone") -> None:
         copy = self._copy
@@ -63,8 +64,10 @@ class Disturber:
                 trials.append(_Trial(job, "free-quota", look))
             elif self._is_sound(job) and job.ref.kind != "Pod":
                 trials.append(_Trial(job, "replace-pod", look))
-        for pod in (pod for job in copy.jobs if job.unready for pod in copy.look(job).running):
-            copy.set_ready(pod, True)
+        for job in copy.jobs:
+            for pod in copy.look(job).running if job.unready else ():
+                with copy.failing_alone(job.ref):
+                    copy.set_ready(pod, True)
         copy.queues.widen()
         if any(trial.before.is_serving for trial in trials):
             # The Pod that replaces one queues anew, and must find the same room in every run.
@@ -93,11 +96,17 @@ class Disturber:
         copy = self._copy
         hold(copy)
         jobs = [job for job in copy.world.jobs if job.ref not in copy.findings.unbuilt]
+
+        def submit(job: Job) -> Obj | Sighting | None:
+            with copy.failing_alone(job.ref):
+                return self._submit_anew(job)
+            return None
+
         trials = []
-        for job, created in zip(jobs, each(self._submit_anew, jobs), strict=True):
+        for job, created in zip(jobs, each(submit, jobs), strict=True):
             if isinstance(created, Sighting):
                 copy.findings.sightings[job.ref].append(created)
-            else:
+            elif created:
                 copy.lookout.wrote(created, roots=True)
                 trials.append(_Trial(job, "resubmit", copy.lookout.looks[uid_of(created)]))
         copy.lookout.until({trial.uid: lambda look: look.is_built for trial in trials})
@@ -128,15 +137,24 @@ class Disturber:
         return not look.is_suspended and (bool(look.holding) or job.ref not in self._copy.queued)
 
     def _run(self, trials: list[_Trial]) -> None:
-        lookout = self._copy.lookout
-        lookout.wrote(*(obj for written in each(self._act, trials) for obj in written))
-        by_uid = {trial.uid: trial for trial in trials if not trial.refusal}
+        copy = self._copy
+
+        def act(trial: _Trial) -> list[Obj]:
+            with copy.failing_alone(trial.job.ref):
+                return self._act(trial)
+            return []
+
+        copy.lookout.wrote(*(obj for written in each(act, trials) for obj in written))
+        by_uid = {trial.uid: trial for trial in trials if not (trial.refusal or trial.job.ref in copy.findings.unbuilt)}
 
         def is_there(look: Look) -> bool:
-            is_told = not look.running or look.reports_pods
-            return is_told and all(_may_stay(fault) for fault in self._faults(by_uid[uid_of(look.job)], look))
+            trial = by_uid[uid_of(look.job)]
+            with copy.failing_alone(trial.job.ref):
+                is_told = not look.running or look.reports_pods
+                return is_told and all(_may_stay(fault) for fault in self._faults(trial, look))
+            return True
 
-        lookout.until(dict.fromkeys(by_uid, is_there))
+        copy.lookout.until(dict.fromkeys(by_uid, is_there))
         self._record(trials)
 
     def _act(self, trial: _Trial) -> list[Obj]:
@@ -169,19 +187,28 @@ class Disturber:
         copy = self._copy
         breaches = self._auditor.new_breaches()
         for trial in trials:
-            look = copy.lookout.looks[trial.uid]
-            if trial.refusal:
-                found = [refused(trial.refusal)]
-            elif trial.uid in copy.lookout.flipping:
-                found = [Fault("flips", "it is suspended and resumed over and over")]
-            else:
-                found = self._faults(trial, look)
-            sighting = Sighting(trial.disturbance, found + breaches.get(trial.uid, []), look)
-            if not look.gone:
-                sighting.lost_fields = self._lost(trial, look)
-            if not sighting.is_sound:
-                sighting.errors = copy.errors_about(look)
-            copy.findings.sightings[trial.job.ref].append(sighting)
+            if stuck := copy.lookout.stuck.get(trial.uid):
+                copy.give_up(trial.job.ref, stuck)
+            if trial.job.ref not in copy.findings.unbuilt:
+                with copy.failing_alone(trial.job.ref):
+                    copy.findings.sightings[trial.job.ref].append(self._sighting(trial, breaches.get(trial.uid, [])))
+
+    def _sighting(self, trial: _Trial, breaches: list[Fault]) -> Sighting:
+        copy = self._copy
+        look = copy.lookout.looks[trial.uid]
+        if trial.refusal:
+            found = [refused(trial.refusal)]
+        elif trial.uid in copy.lookout.flipping:
+            found = [Fault("flips", "it is suspended and resumed over and over")]
+        else:
+            found = self._faults(trial, look)
+        sighting = Sighting(trial.disturbance, found + breaches + self._auditor.new_panics(look), look)
+        sighting.whereabouts = whereabouts(look, self._rules)
+        if not look.gone:
+            sighting.lost_fields = self._lost(trial, look)
+        if not sighting.is_sound:
+            sighting.errors = copy.errors_about(look)
+        return sighting
 
     def _lost(self, trial: _Trial, look: Look) -> list[str]:
         """Of the user's own fields. Kueue may replace a list of tolerations, which the Pods then show."""

@@ -11,7 +11,8 @@ from ktconform.files import yaml_documents
 from ktconform.kube.objects import Obj
 from ktconform.text import redacted
 
-_WANTED = (b"rror", b"ERROR", b"onfig", b"feature gates", b"ailed to")
+_WANTED = (b"rror", b"ERROR", b"onfig", b"feature gates", b"ailed to", b"panic")
+_RECOVERED = ("Observed a panic", "http: panic serving")
 _ROUTINE = re.compile(
     "the object has been modified|failed calling webhook|conversion webhook|context canceled|already exists"
     r'|(workloads|pods|jobs|jobsets)[\w.-]* "[^"]*" not found|StorageError|is being terminated'
@@ -56,6 +57,7 @@ class Log:
         self._position = start
         self._errors: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._unreadable: list[Unreadable] = []
+        self._panics: dict[tuple[str, str], str] = {}
         self._last_error = ""
         self._config: Obj = {}
         self._gates: dict[str, bool] = {}
@@ -63,6 +65,11 @@ class Log:
     def errors_about(self, namespace: str, name: str) -> list[str]:
         self._read()
         return list(self._errors.get((namespace, name), ()))
+
+    def panics(self) -> dict[tuple[str, str], str]:
+        """The first that it recovered from for each object, by namespace and name. Both are empty if it names none."""
+        self._read()
+        return dict(self._panics)
 
     def take_unreadable(self) -> list[Unreadable]:
         self._read()
@@ -97,6 +104,9 @@ class Log:
         if found := _UNREADABLE.search(error or message):
             field = found["field"].partition(".items.")[2] or found["field"].partition(".")[2]
             self._unreadable.append(Unreadable(found["kind"], field, found["type"], found["error"]))
+        if any(words in message for words in _RECOVERED):
+            about = str(entry.get("namespace", "")), str(entry.get("name", ""))
+            self._panics.setdefault(about, shortened(str(entry.get("panic") or error or "see its log")))
         if error:
             self._last_error = f"{message}: {error}"
         if error and "name" in entry and not _ROUTINE.search(error):

@@ -17,7 +17,7 @@ from ktconform.scenario.scene import Scene
 Goal = Callable[[Look], bool]
 
 _KINDS = (
-    *("ResourceFlavor", "ClusterQueue", "TrainJob", "JobSet", "Job"),
+    *("ResourceFlavor", "Cohort", "ClusterQueue", "TrainJob", "JobSet", "Job"),
     *("Deployment", "ReplicaSet", "StatefulSet", "Pod", "Workload"),
 )
 _QUIET_SECONDS = 1.5
@@ -31,8 +31,9 @@ _FLIPS = 6
 class Lookout:
     """A watch does not survive a change of CRDs, so each stretch between two upgrades has its own."""
 
-    def __init__(self, site: Site, roots: Iterable[str] = ()) -> None:
+    def __init__(self, site: Site, roots: Iterable[str] = (), nodes: Mapping[str, Obj] | None = None) -> None:
         self._site = site
+        self._nodes = nodes
         self.history = History(site.api)
         self.scene = Scene()
         self.looks: dict[str, Look] = {}
@@ -40,6 +41,8 @@ class Lookout:
         """Jobs whose Pods succeed as soon as they appear."""
         self.flipping: set[str] = set()
         """Jobs that were suspended and resumed over and over during the last wait."""
+        self.stuck: dict[str, str] = {}
+        """Jobs with a Pod that Kubernetes never acted on, and what was seen. They are not waited for again."""
         self._roots = set(roots)
         self._read = 0
         self._ended: set[str] = set()
@@ -62,7 +65,7 @@ class Lookout:
         self._advance()
         if roots:
             self._roots.update(map(uid_of, written))
-            self.looks |= {uid_of(obj): Look.at(self.scene, uid_of(obj)) for obj in written}
+            self.looks |= {uid_of(obj): Look.at(self.scene, uid_of(obj), self._nodes) for obj in written}
 
     def forget(self, uid: str) -> None:
         self._roots.discard(uid)
@@ -94,7 +97,7 @@ class Lookout:
             if waited >= quiet and self._read == len(self.history):
                 if busy := self._still_busy():
                     if waited > _STUCK_SECONDS * scale:
-                        raise Outage(busy[0], f"it did not act on {describe(busy[1])} for {waited:.0f} s")
+                        self._give_up(*busy, waited)
                 elif drained or hurry:
                     break
                 else:
@@ -106,10 +109,15 @@ class Lookout:
             changed = self._advance()
         self.flipping = {uid for uid, flips in self._flips.items() if flips > _FLIPS}
 
+    def _give_up(self, part: str, obj: Obj, waited: float) -> None:
+        if obj["kind"] != "Pod":
+            raise Outage(part, f"it did not act on {describe(obj)} for {waited:.0f} s")
+        self.stuck[self._root_of(obj)] = f"{part} did not act on its Pod for {waited:.0f} s"
+
     def _still_busy(self) -> tuple[str, Obj] | None:
         """A part of Kubernetes that has work in hand, and that work."""
         for obj in self.scene.live.values():
-            if obj["kind"] == "Pod" and is_under_way(obj):
+            if obj["kind"] == "Pod" and is_under_way(obj) and self._root_of(obj) not in ("", *self.stuck):
                 return "KWOK" if dig(obj, "spec.nodeName") else "scheduler", obj
             owner = controller_of(obj)
             is_orphan = owner and owner["kind"] in _KINDS and owner["uid"] not in self.scene.live
@@ -135,7 +143,7 @@ class Lookout:
                 self._flips[uid_of(job)] += 1
                 self._flips[root] = max(self._flips[root], self._flips[uid_of(job)])
         changed = {root for change in arrived if (root := self._root_of(change.obj))}
-        self.looks |= {uid: Look.at(self.scene, uid) for uid in changed}
+        self.looks |= {uid: Look.at(self.scene, uid, self._nodes) for uid in changed}
         return changed
 
     def _root_of(self, obj: Obj) -> str:

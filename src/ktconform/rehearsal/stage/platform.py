@@ -46,6 +46,8 @@ def resubmit(copy: Copy, rewrite: Callable[[Obj], Obj]) -> None:
 
 
 def _record(copy: Copy, look: Callable[[Ref], Sighting]) -> None:
-    refs = [ref for ref in copy.world.judged if ref not in copy.findings.unbuilt]
-    for ref, sighting in zip(refs, each(look, refs), strict=True):
-        copy.findings.sightings[ref].append(sighting)
+    def record(ref: Ref) -> None:
+        with copy.failing_alone(ref):
+            copy.findings.sightings[ref].append(look(ref))
+
+    each(record, [ref for ref in copy.world.judged if ref not in copy.findings.unbuilt])

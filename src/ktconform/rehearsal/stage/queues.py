@@ -32,7 +32,8 @@ class Queues:
 
     def _patch(self, obj: Obj, spec: Obj) -> Obj:
         """In the stored version, as the one in the user's file may be gone."""
-        version = self._site.dialect.versions["kueue"]
+        resource = self._site.resource(obj["kind"])
+        version = resource.api_version if resource else obj["apiVersion"]
         return self._site.api.patch({**obj, "apiVersion": version}, {"spec": spec}).body
 
     def hold(self) -> list[Obj]:
@@ -47,6 +48,10 @@ class Queues:
     def _can_hold(self) -> bool:
         return bool(self._of["ClusterQueue"]) and self._site.setups["kueue"].install.version.line >= (0, 6)
 
+    @property
+    def _with_quota(self) -> list[Obj]:
+        return [obj for obj in (*self._of["Cohort"], *self._of["ClusterQueue"]) if dig(obj, "spec.resourceGroups")]
+
     def hold_local(self, namespace: str, name: str) -> None:
         self.held[namespace, name] = None
         self._patch({"kind": "LocalQueue", "metadata": {"namespace": namespace, "name": name}}, {"stopPolicy": "Hold"})
@@ -57,7 +62,7 @@ class Queues:
         for node in self._of["Node"] if nodes else ():
             room = {name: str(max(quantity(has), plenty(name))) for name, has in _allocatable(node).items()}
             self._site.api.patch(node, {"status": {"capacity": room, "allocatable": room}}, subresource="status")
-        for queue in self._of["ClusterQueue"]:
+        for queue in self._with_quota:
             self._patch(queue, {"resourceGroups": _widened(dig(queue, "spec.resourceGroups", []))})
         for queue in self._of["LocalQueue"]:
             is_ours = (queue["metadata"]["namespace"], name_of(queue)) in self.held
@@ -67,7 +72,7 @@ class Queues:
 
     def narrow(self) -> None:
         self._are_wide = False
-        for queue in self._of["ClusterQueue"]:
+        for queue in self._with_quota:
             self._patch(queue, {"resourceGroups": dig(queue, "spec.resourceGroups")})
         for queue in self._of["LocalQueue"]:
             if policy := dig(queue, "spec.stopPolicy"):

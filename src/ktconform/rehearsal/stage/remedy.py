@@ -28,7 +28,7 @@ class Nurse:
         if patients:
             hold(copy)
         self._paused = [job for job in patients if not copy.look(job).is_paused]
-        copy.lookout.wrote(*(written for job in self._paused for written in copy.set_paused(copy.look(job), True)))
+        copy.pause(self._paused, True)
         copy.lookout.until({copy.uids[job.ref]: lambda look: not (look.pods or look.holding) for job in patients})
 
     def repair(self) -> None:
@@ -49,5 +49,5 @@ class Nurse:
         copy.lookout.until({copy.uids[job.ref]: lambda look: bool(look.jobsets) for job in patients})
         wake(copy, [obj for job in patients for obj in (*copy.look(job).jobsets, *copy.look(job).open_workloads)])
         copy.lookout.until({copy.uids[job.ref]: lambda look: look.is_built for job in patients})
-        copy.lookout.wrote(*(written for job in self._paused for written in copy.set_paused(copy.look(job), False)))
+        copy.pause([job for job in patients if job in self._paused], False)
         copy.queues.release()

@@ -1,5 +1,6 @@
 """The runs of a rehearsal. Each has a cluster of its own, with a fresh copy of the world."""
 
+import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import World
 from ktconform.rehearsal.request import Request
-from ktconform.rehearsal.stage import builder, platform
+from ktconform.rehearsal.stage import audit, builder, platform
 from ktconform.rehearsal.stage.copy import Copy
 from ktconform.rehearsal.stage.disturber import Disturber
 from ktconform.rehearsal.stage.remedy import Nurse
@@ -64,6 +65,7 @@ class Run:
             self._build()
             scripts.get(findings.phase or "", self._control)()
             self.site.check()
+            findings.panics = audit.other_panics(self._copy)
             findings.complete = True
         except CalledOff:
             pass
@@ -73,6 +75,8 @@ class Run:
             findings.outage = self.site.failure() or outage
         except Refused as refusal:
             findings.outage = Outage("API server", f"it refused a write of the rehearsal's own: {refusal.message}")
+        except Exception as error:
+            findings.outage = Outage("ktconform", f"a defect of its own: {error!r}", traceback.format_exc())
         finally:
             if findings.phase is None and not self._shared.cast.done():
                 self._shared.cast.set_exception(CalledOff())

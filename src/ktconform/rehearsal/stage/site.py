@@ -82,6 +82,10 @@ class Site:
         return self._cluster.failure()
 
     def resource(self, kind: str) -> Resource | None:
+        if kind == "Cohort" and "kueue" in self.dialect.versions:
+            # The oldest releases have none, and the next have it in an alpha version alone.
+            versions = (self.dialect.versions["kueue"], f"{kinds.KUEUE}/v1alpha1")
+            return next(filter(None, (self.api.served(each, refresh=True).get(kind) for each in versions)), None)
         version = self.dialect.api_versions().get(kind)
         return self.api.resource(version, kind) if version else None
 
