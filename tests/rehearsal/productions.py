@@ -125,3 +125,41 @@ def varied():
         obj("batch/v1", "CronJob", "nightly", {"schedule": "0 0 * * *", "jobTemplate": nightly}),
         obj("v1", "Secret", "token", data={"token": "aHVudGVyMg=="}),
     ]
+
+
+RACK, HOSTNAME = "example.com/rack", "kubernetes.io/hostname"
+REQUIRED = "kueue.x-k8s.io/podset-required-topology"
+
+
+def node(name, labels, gpus=2, **spec):
+    room = {"cpu": "8", "memory": "8Gi", "pods": "20"} | ({GPU: str(gpus)} if gpus else {})
+    labels = labels | {HOSTNAME: name}
+    return obj("v1", "Node", name, spec, namespace="", labels=labels, status={"allocatable": room})
+
+
+def racks(version=KUEUE, levels=(RACK, HOSTNAME)):
+    """Queues whose flavor has a topology, with nodes a1 and a2 in rack a, and b1 and b2 in rack b."""
+    flavor, *rest = queues(gpus=8, version=version)
+    flavor["spec"]["topologyName"] = "racks"
+    topology = obj(version, "Topology", "racks", {"levels": [{"nodeLabel": level} for level in levels]}, namespace="")
+    nodes = [node(name, {"example.com/gpu": "a100", RACK: name[0]}) for name in ("a1", "a2", "b1", "b2")]
+    return [flavor, *rest, topology, *nodes]
+
+
+def in_one_rack(name, pods=2, **more):
+    manifest = job(name, parallelism=pods, completions=pods, **more)
+    manifest["spec"]["template"]["metadata"] = {"annotations": {REQUIRED: RACK}}
+    return manifest
+
+
+def placed(manifest, *nodes, version=KUEUE):
+    """Exported while it runs, with a Pod on each of these nodes, whose names differ only in their last character."""
+    stored, workload = exported(manifest, "running", gpus=len(nodes), version=version)
+    if version == KUEUE:
+        values = {"individual": {"prefix": nodes[0][:-1], "roots": [name[-1] for name in nodes]}}
+        where = {"slices": [{"domainCount": len(nodes), "podCounts": {"universal": 1}, "valuesPerLevel": [values]}]}
+    else:
+        where = {"domains": [{"values": [name], "count": 1} for name in nodes]}
+    assignment = workload["status"]["admission"]["podSetAssignments"][0]
+    assignment |= {"count": len(nodes), "topologyAssignment": {"levels": [HOSTNAME], **where}}
+    return [stored, workload]

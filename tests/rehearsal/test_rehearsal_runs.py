@@ -1,8 +1,31 @@
 """Whole rehearsals, on real controllers."""
 
-import pytest
-from productions import configuration, exported, job, queues, runtime, serving, text, trainjob, varied
+import json
+import signal
+import subprocess
+import sys
 
+import pytest
+from productions import (
+    GPU,
+    configuration,
+    exported,
+    in_one_rack,
+    job,
+    node,
+    obj,
+    placed,
+    queues,
+    racks,
+    runtime,
+    serving,
+    text,
+    trainjob,
+    varied,
+)
+from productions import KUEUE as NEWEST
+
+from ktconform.layout import MANIFESTS
 from ktconform.releases.catalogue import catalogue
 
 KUEUE = f"kueue={catalogue()['default']['kueue']}"
@@ -53,11 +76,65 @@ def test_a_configuration_that_the_new_release_refuses(rehearse, saved):
     assert result.objects["score"]["outcome"] == "not-rehearsed"
 
 
+def odd_jobs():
+    """None can be rehearsed, each for a reason of its own."""
+    claims, foreign, nowhere = job("claims"), job("foreign"), job("nowhere", queue=None)
+    claims["spec"]["template"]["spec"]["resourceClaims"] = [{"name": "a", "resourceClaimTemplateName": "a"}]
+    foreign["spec"]["template"]["spec"]["schedulerName"] = "volcano"
+    nowhere["spec"]["template"]["spec"]["nodeSelector"] = {"example.com/gpu": "none"}
+    return [claims, foreign, nowhere, job("refused", backoffLimit=-1), job("lost", queue="typo")]
+
+
+@pytest.mark.cluster
+def test_topology_jobs_run_on_their_racks_beside_jobs_that_cannot(rehearse, saved):
+    """Kueue would itself choose rack a. The queue has no GPUs of its own, and borrows those of its cohort's parent."""
+    setting = racks()
+    queue = setting[1]["spec"]
+    lent = json.loads(json.dumps(queue["resourceGroups"]))
+    queue["cohortName"], queue["resourceGroups"][0]["flavors"][0]["resources"][0]["nominalQuota"] = "leaf", 0
+    setting += [
+        obj(NEWEST, "Cohort", "root", {"resourceGroups": lent}, namespace=""),
+        obj(NEWEST, "Cohort", "leaf", {"parentName": "root"}, namespace=""),
+        node("cpu", {"example.com/gpu": "none"}, gpus=0),
+    ]
+    older = placed(in_one_rack("older"), "b1", "b2", version="kueue.x-k8s.io/v1beta1")
+    jobs = [*placed(in_one_rack("packed"), "b1", "b2"), *older, in_one_rack("new", pods=4), *odd_jobs()]
+    result = rehearse(*ONLY_KUEUE, saved(text(*setting, *jobs, configuration("batch/job"))))
+
+    assert (result.code, result.record["problems"]) == (3, []), result.out
+    for name, where in {"packed": "rack=b (b1, b2)", "older": "rack=b (b1, b2)", "new": "rack=a (a1, a2)"}.items():
+        every = ("left-alone", "replace-pod", "evict", "re-admit", "finish", "resubmit")
+        assert outcomes(result, name) == dict.fromkeys(every, "unaffected"), result.out
+        assert where in result.objects[name]["summary"]
+    reasons = {
+        "claims": "claim devices",
+        "foreign": "scheduler volcano",
+        "nowhere": f"Insufficient {GPU}",
+        "refused": "backoffLimit",
+        "lost": "LocalQueue typo doesn't exist",
+    }
+    for name, reason in reasons.items():
+        assert result.objects[name]["outcome"] == "not-rehearsed"
+        assert reason in result.objects[name]["summary"]
+
+
 @pytest.mark.on_demand
-def test_a_job_that_never_starts_is_not_blamed_on_the_upgrade(rehearse, saved):
-    result = rehearse(*ONLY_KUEUE, saved(text(*queues(), job("score"), job("lost", queue="typo"))))
-    assert (result.code, result.record["answer"]["word"]) == (0, "safe")
-    assert [result.objects[name]["outcome"] for name in ("score", "lost")] == ["unaffected", "already-broken"]
+def test_an_interruption_keeps_what_was_finished(saved, tmp_path):
+    """Ctrl-C is pressed twice during the rollback, once the control and the upgrade are done."""
+    files = saved(text(*queues(), job("score"), configuration("batch/job")))
+    command = [sys.executable, "-m", "ktconform", "rehearse", *ONLY_KUEUE, "--rollback", "--out", tmp_path / "out"]
+    with subprocess.Popen([*command, files], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        done = 0
+        for line in process.stdout:
+            done += line.rstrip().endswith(" done")
+            if done == 2 and "rollback" in line:
+                break
+        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGTERM)
+        process.communicate()
+    record = json.loads((tmp_path / "out" / "rehearsal.json").read_text())
+    assert (process.returncode, record["problems"][0]["cause"]) == (3, "interrupted")
+    assert {each["outcome"] for each in record["objects"]} == {"unaffected"}
 
 
 @pytest.mark.on_demand
@@ -71,16 +148,25 @@ def test_pods_never_wait_for_the_claims_that_stand_in_for_theirs(rehearse, saved
 
 
 @pytest.mark.on_demand
-def test_the_sample(rehearse):
-    result = rehearse()
-    assert (result.code, result.record["answer"]["word"]) == (1, "safe-after-steps")
+def test_a_real_upgrade_breaks_trainjobs_and_the_steps_save_them(rehearse, saved):
+    """The sample production, and a Job on racks whose placement the new Kueue must take over."""
+    old = "kueue.x-k8s.io/v1beta1"
+    spare = node("spare", {"example.com/capacity": "reserved"}, gpus=8)
+    on_racks = saved(text(*racks(old), spare, *placed(in_one_rack("racked"), "b1", "b2", version=old)))
+    new = f"{KUEUE},trainer={catalogue()['default']['trainer']}"
+    result = rehearse(
+        "--from", "kueue=v0.15.0,trainer=v2.1.0", "--to", new, MANIFESTS / "sample-production.yaml", on_racks
+    )
+    assert (result.code, result.record["answer"]["word"]) == (1, "safe-after-steps"), result.out
     jobs = {name: (each["state"], each["outcome"]) for name, each in result.objects.items() if each["is_job"]}
     assert jobs == {
         "pretrain": ("running", "broken"),
         "score": ("running", "unaffected"),
         "finetune": ("queued", "broken"),
         "distil": ("paused", "broken"),
+        "racked": ("running", "unaffected"),
     }
+    assert "rack=b (b1, b2)" in result.objects["racked"]["summary"]
     assert "broken" not in outcomes(result, "pretrain", "remedy").values()
 
 

@@ -1,7 +1,7 @@
 """Reading what a job asks of a topology, and where Kueue has placed it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ktconform.kube.objects import Obj, dig
@@ -27,6 +27,10 @@ def domains(assignment: Obj) -> Counter[Domain]:
     for values, pods in (*listed, *packed):
         found[tuple(zip(placed["levels"], values, strict=True))] += pods
     return found
+
+
+def all_domains(assignments: Iterable[Obj]) -> Counter[Domain]:
+    return sum(map(domains, assignments), Counter())
 
 
 def _unpacked(part: Obj) -> Iterator[tuple[list[str], int]]:

@@ -84,7 +84,7 @@ class Judge:
         for run in (*runs, control):
             if any(setting.effect == "refused" for setting in run.settings):
                 return f"the {'rollback' if run.phase == 'rollback' else 'upgrade'} cannot be completed"
-        # A later phase that was cut short is a gap, and takes nothing from what the upgrade has shown.
+        # A later phase that was cut short is reported as a problem, and takes nothing from what the upgrade has shown.
         if not all(run.complete for run in (control, *runs[:1])):
             return "the rehearsal was cut short"
         return ""
@@ -157,14 +157,11 @@ class Judge:
         have_verdicts = {job.ref for job in world.jobs} | world.judged.keys()
         for ref, why in control.unbuilt.items():
             if ref not in have_verdicts:
-                notes.gap("refused-objects", f"the copy lacks it, as {why}", ref)
-        for run in (*self._evidence.runs, *filter(None, [self._evidence.treated])):
-            for panic in run.panics if control.complete and run.phase else ():
-                if panic not in control.panics:
-                    notes.gap("controller-panics", f"{PHASES[run.phase or 'upgrade']}, and not without it, {panic}")
-        for run in self._evidence.runs[1:]:
-            if run.phase and not run.complete and self._evidence.runs[0].complete:
-                notes.gap("cut-short", f"the jobs were not all tried {PHASES[run.phase]}")
+                notes.gap("objects-not-rehearsed", why, ref)
+        for run in (*self._evidence.runs, self._evidence.treated):
+            if run and run.phase and control.complete:
+                for panic in sorted(set(run.panics) - set(control.panics)):
+                    notes.gap("controller-panics", f"only {PHASES[run.phase]}, {panic}")
 
 
 def _sightings(ref: Ref, runs: Iterable[Findings]) -> list[Sighting]:

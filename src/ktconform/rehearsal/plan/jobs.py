@@ -1,6 +1,6 @@
 """The user's top-level jobs, each with the state that the files show it in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Literal
 
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, is_true, labels_of, name_of, owners_of
-from ktconform.rehearsal import kinds
+from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.sizes import pods_at_once
@@ -46,6 +46,8 @@ class Job:
     stands_for: list["Job"] = field(default_factory=list)
     runtime_spec: Obj = field(default_factory=dict)
     """What a TrainJob's Pods are made from: its snapshot, or else its runtime as it is now."""
+    domains: Counter[topology.Domain] = field(default_factory=Counter)
+    """How many Pods the export assigns to each domain of a topology."""
     lower_bound: Ref | None = None
     """If the job that stands for it is larger than it, a smaller one that is rehearsed too."""
 
@@ -116,6 +118,7 @@ def find(inventory: Inventory) -> list[Job]:
                     current = inventory.objects[job.runtime]["spec"]
                     job.runtime_spec = inventory.snapshots.get(ref) or current
                     job.snapshot = None if job.runtime_spec == current else job.runtime_spec
+                job.domains = topology.all_domains(job.assignments)
                 job.obstacle = _obstacle(job, obj, inventory, remote)
     absent = {ref: "its controller does not run in a rehearsal" for ref in inventory.foreign if family.root(ref) == ref}
     absent |= dict.fromkeys(family.missing, "only what was made for it is in the input; add the job itself")

@@ -1,13 +1,13 @@
 """Everything that will be built, in the order in which it is created."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
 from ktconform.kube.objects import Obj, dig, labels_of, name_of, put, quantity
-from ktconform.rehearsal import kinds, topology
+from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
@@ -86,8 +86,6 @@ def _prepare(job: Job, inventory: Inventory) -> None:
         for need in pods_needs(job, inventory):
             hash(Ref.of(need))
         json.dumps(job_demands(job), sort_keys=True)
-        for assignment in job.assignments:
-            topology.domains(assignment)
 
 
 def _given(inventory: Inventory, releases: Releases, unused: set[str]) -> tuple[list[Obj], dict[Ref, Obj]]:
@@ -136,9 +134,8 @@ def _drop_unplayable_admissions(jobs: list[Job], setting: list[Obj], notes: Note
     labels = [labels_of(node).items() for node in _of_kind(setting, "Node")]
     for job in jobs:
         has_queues = all(dig(workload, "status.admission.clusterQueue") in queues for workload in job.admitted)
-        domains = [dict(domain).items() for each in job.assignments for domain in topology.domains(each)]
-        if not (has_queues and all(any(domain <= node for node in labels) for domain in domains)):
-            job.workloads = []
+        if not (has_queues and all(any(set(domain) <= node for node in labels) for domain in job.domains)):
+            job.workloads, job.domains = [], Counter()
             notes.add("substituted", "admissions that name a queue or node which the input lacks, by new ones", job.ref)
 
 

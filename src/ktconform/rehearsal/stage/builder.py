@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from itertools import groupby
 
@@ -16,7 +16,7 @@ from ktconform.rehearsal.stage.copy import Copy, each
 from ktconform.rehearsal.stage.logs import shortened
 from ktconform.rehearsal.stage.lookout import Goal
 from ktconform.rehearsal.stage.queues import Queues
-from ktconform.rehearsal.topology import Domain, domains
+from ktconform.rehearsal.topology import all_domains
 from ktconform.scenario.scene import holds_quota, state_of
 
 _ENDED = ("finished", "failed")
@@ -267,10 +267,6 @@ def _is_decided(look: Look) -> bool:
     )
 
 
-def _domains(assignments: list[Obj]) -> Counter[Domain]:
-    return sum(map(domains, assignments), Counter())
-
-
 def _difference(job: Job, look: Look) -> str:
     if look.unschedulable and not look.running:
         return f"no node of the copy suits its Pods ({why_unscheduled(look.unschedulable[0])})"
@@ -283,11 +279,7 @@ def _difference(job: Job, look: Look) -> str:
         return f"it is {job.state} in the input, and its copy is {look.state}{why}"
     if job.state == "running" and job.admitted and (flavors := flavors_of(job.admitted)) != look.flavors:
         return f"it runs on {', '.join(flavors)} in the input, and its copy on {', '.join(look.flavors) or 'none'}"
-    if (
-        job.state == "running"
-        and (placed := _domains(job.assignments))
-        and placed != _domains(assignments_of(look.holding))
-    ):
+    if job.state == "running" and job.domains and job.domains != all_domains(assignments_of(look.holding)):
         return "its copy does not keep the place in the topology that it has in the input"
     if job.state == "running" and len(look.running) < job.pods and not look.runs_in_full:
         return f"it has at least {job.pods} Pods in the input, and its copy has {len(look.running)}"
