@@ -39,6 +39,10 @@ configuration:
     `managedJobsNamespaceSelector` takes the place of `podOptions`.
 - seen: unrecognized feature gate
   remedy: Remove that gate, from the configuration and from the command line.
+- seen: feature gates for CLI and configuration
+  remedy: >-
+    Set gates in the configuration or in the Deployment's flags, not in both. If the flags change too, give the new
+    Deployment in `--to-config`.
 - seen: integrations.frameworks.*Unsupported value
   remedy: Remove that framework from `integrations.frameworks`.
 - seen: TopologyAwareScheduling|TAS disabled

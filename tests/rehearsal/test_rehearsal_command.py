@@ -151,6 +151,16 @@ def test_an_export_from_a_context_only_reads(rehearse, context):
     assert all(request.startswith("GET ") and "secret" not in request for request in asked)
 
 
+def test_an_export_from_a_context_finds_the_jobs_of_other_frameworks(rehearse, context):
+    kubeconfig, _, answers = context
+    ray = {"groupVersion": "ray.io/v1"}
+    answers["/apis"]["groups"].append({"name": "ray.io", "preferredVersion": ray, "versions": [ray]})
+    answers["/apis/ray.io/v1"] = {"resources": [{"name": "rayjobs", "kind": "RayJob", "namespaced": True}]}
+    answers["/apis/ray.io/v1/rayjobs?limit=500"] = {"items": [obj("ray.io/v1", "RayJob", "tune")], "metadata": {}}
+    result = rehearse(*UPGRADE, "--dry-run", "--kubeconfig", kubeconfig, "--context", "prod")
+    assert "other-kinds - RayJob team/tune" in result.words
+
+
 def test_a_context_must_be_named_and_must_show_its_jobs(rehearse, context):
     kubeconfig, asked, answers = context
     assert rehearse(*UPGRADE, "--dry-run", "--kubeconfig", kubeconfig).code == 2

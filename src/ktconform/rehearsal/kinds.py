@@ -50,10 +50,14 @@ CLUSTER_SCOPED = {
     *("Namespace", "Node", "PriorityClass", "RuntimeClass", "WorkloadPriorityClass", "Topology", "ResourceFlavor"),
     *("Cohort", "ClusterQueue", "AdmissionCheck", "ClusterTrainingRuntime"),
 }
-FOREIGN_JOBS = {
-    *("MPIJob", "PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MXJob", "RayJob", "RayCluster"),
-    *("RayService", "AppWrapper", "LeaderWorkerSet", "SparkApplication"),
+FOREIGN_GROUPS = {
+    **dict.fromkeys(("MPIJob", "PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MXJob"), "kubeflow.org"),
+    **dict.fromkeys(("RayJob", "RayCluster", "RayService"), "ray.io"),
+    "AppWrapper": "workload.codeflare.dev",
+    "LeaderWorkerSet": "leaderworkerset.x-k8s.io",
+    "SparkApplication": "sparkoperator.k8s.io",
 }
+FOREIGN_JOBS = set(FOREIGN_GROUPS)
 """Kueue queues them, but their own controllers do not run here."""
 
 

@@ -2,9 +2,9 @@
 
 # ruff: noqa: RUF012 (pydantic copies defaults)
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from ktconform.report.model import Record
 
@@ -16,8 +16,17 @@ Phase = Literal["upgrade", "interval", "rollback", "remedy"]
 Disturbance = Literal[
     "left-alone", "replace-pod", "free-quota", "resume", "evict", "re-admit", "finish", "resubmit", "next-step"
 ]
+Status = Literal["gap", "exercised", "irrelevant"]
 
 WORST_FIRST: tuple[Outcome, ...] = ("broken", "not-rehearsed", "already-broken", "changed", "unaffected")
+
+
+class _Extended(Record):
+    """Leaves out `gaps` and `account` when they are empty, so that a record without them is written as it was read."""
+
+    @model_serializer(mode="wrap")
+    def _without_empty(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        return {key: value for key, value in serialize(self).items() if value or key not in ("gaps", "account")}
 
 
 class Check(Record):
@@ -37,7 +46,7 @@ class Remedy(Record):
     """The object was sound after the steps of this rehearsal, which include this."""
 
 
-class Verdict(Record):
+class Verdict(_Extended):
     """What the upgrade does to one object."""
 
     kind: str
@@ -64,6 +73,8 @@ class Verdict(Record):
     """The name of the job, of the same kind and namespace, that was rehearsed in its place and has the details."""
     stands_for: int = 0
     """For how many other jobs it was rehearsed."""
+    gaps: list[str] = []
+    """The names of the gaps that it is a subject of. Its outcome says nothing of what they leave untried."""
 
 
 class Setting(Record):
@@ -101,6 +112,18 @@ class Note(Record):
     objects: list[str] = []
 
 
+class Item(Record):
+    """Files, objects or settings of the input that were all treated alike."""
+
+    status: Status
+    """A `gap` was not tried and could hide harm. What is `irrelevant` cannot change what the upgrade does."""
+    what: str
+    subjects: list[str] = []
+    gap: str = ""
+    """The gap's name, as `--accept` takes it."""
+    accepted: bool = False
+
+
 class Problem(Record):
     """A failure of the environment, for which the upgrade is not blamed."""
 
@@ -115,7 +138,7 @@ class Answer(Record):
     exit_code: int
 
 
-class Rehearsal(Record):
+class Rehearsal(_Extended):
     format: int = FORMAT
     answer: Answer | None = None
     ktconform: str = ""
@@ -131,6 +154,8 @@ class Rehearsal(Record):
     sources: list[str] = []
     objects: list[Verdict]
     configuration: list[Setting] = []
+    account: list[Item] = []
+    """What became of everything in the input."""
     path: Path | None = None
     notes: list[Note] = []
     limits: list[str] = []

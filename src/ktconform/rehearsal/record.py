@@ -1,18 +1,18 @@
 """From what the runs saw to the record of a rehearsal."""
 
-import re
 from importlib.metadata import version
 
 from ktconform.rehearsal import wording
+from ktconform.rehearsal.account import account, mark
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.judge import cases
 from ktconform.rehearsal.judge.answer import answer
 from ktconform.rehearsal.judge.findings import Findings
+from ktconform.rehearsal.judge.settings import given_changes
 from ktconform.rehearsal.judge.verdicts import Evidence, Judge
 from ktconform.rehearsal.model import Note, Path, Problem, Rehearsal, Setting
 from ktconform.rehearsal.plan.world import World
 from ktconform.rehearsal.request import Request, shown
-from ktconform.spec.versions import TITLES
 
 
 def record(request: Request, inventory: Inventory, world: World, evidence: Evidence) -> Rehearsal:
@@ -23,10 +23,6 @@ def record(request: Request, inventory: Inventory, world: World, evidence: Evide
         inventory.notes.add("substituted", what, *held)
     if any(job.state == "new" for job in world.jobs):
         inventory.notes.add("substituted", "the state of jobs that have no status, by the one that Kueue gives them")
-    for name, settings in inventory.settings.items():
-        if re.fullmatch(r"v\d+\.\d+\.\d+", settings.image_tag) and settings.image_tag != str(request.old[name]):
-            what = f"{TITLES[name]} {settings.image_tag}, which the input's Deployment runs, by the release in --from"
-            inventory.notes.add("substituted", what)
     outages = {str(run.outage): run.outage for run in runs if run.outage}
     rehearsal = Rehearsal.model_validate(
         {"from": shown(request.old), "to": shown(request.new), "objects": judge.verdicts()}
@@ -36,6 +32,17 @@ def record(request: Request, inventory: Inventory, world: World, evidence: Evide
     rehearsal.phases = [run.phase for run in runs if run.phase]
     rehearsal.sources, rehearsal.limits = inventory.sources, wording.LIMITS
     rehearsal.configuration = _configuration(evidence.runs)
+    # Only Kueue logs what it loaded.
+    for name in ("trainer", "jobset"):
+        if inventory.new and request.new[name]:
+            old = inventory.settings[name]
+            rehearsal.configuration += given_changes(old, old.overlaid(inventory.new.settings[name]))
+    for setting in rehearsal.configuration:
+        if setting.effect == "refused-before":
+            what = "the old release ran with the configuration that it ships; give production's as input"
+            inventory.notes.gap("old-configuration-refused", what, setting.source)
+    rehearsal.account = account(request, inventory, world, rehearsal.objects)
+    mark(rehearsal.objects, rehearsal.account)
     rehearsal.notes = [Note(action=action, what=what, objects=objects) for action, what, objects in inventory.notes]
     rehearsal.problems = [Problem(part=each.part, cause=each.cause, log=each.log) for each in outages.values()]
     if evidence.treated:

@@ -21,6 +21,10 @@ class Request:
     rollback: bool = False
     remedy: bool = True
     timeout_scale: float = 1.0
+    accepted: frozenset[str] = frozenset()
+    """The names of the gaps that the user accepts."""
+    reconfigured: frozenset[str] = frozenset()
+    """The controllers that `--to-config` has settings for. They are restarted even if their release stays."""
 
     def steps(self, order: str = "") -> list[list[str]]:
         """The controllers that are upgraded together. Trainer's manifests bring JobSet along.
@@ -28,7 +32,8 @@ class Request:
         With the same releases on both sides, all are restarted, as a change of configuration needs.
         """
         present = [name for name in ORDERS[order or self.order] if self.old[name]]
-        changing = [name for name in present if self.old[name] != self.new[name]] or present
+        upgraded = {name for name in present if self.old[name] != self.new[name]}
+        changing = [name for name in present if name in upgraded | self.reconfigured] if upgraded else present
         kueue, rest = [name for name in changing if name == "kueue"], [name for name in changing if name != "kueue"]
         return [step for step in ((kueue, rest) if changing[0] == "kueue" else (rest, kueue)) if step]
 

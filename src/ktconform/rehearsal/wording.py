@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ktconform.rehearsal.model import WORST_FIRST, Check, Disturbance, Outcome, Phase, Rehearsal, Verdict
-from ktconform.report.words import count
+from ktconform.rehearsal.gaps import GAPS
+from ktconform.rehearsal.model import WORST_FIRST, Check, Disturbance, Item, Outcome, Phase, Rehearsal, Verdict
+from ktconform.report.words import count, some
 from ktconform.spec.versions import TITLES
 
 ANSWERS = {
@@ -14,6 +15,8 @@ ANSWERS = {
     "inconclusive": "Inconclusive",
 }
 UNFINISHED = "The steps could not be rehearsed to their end."
+SHIPPED = "the input has none, so the one that each release ships is used"
+STATUSES = {"exercised": "exercised", "irrelevant": "does not matter"}
 MEANINGS: Mapping[Outcome, str] = {
     "broken": "Something goes wrong after the upgrade that does not go wrong without it.",
     "not-rehearsed": "Nothing is known about these.",
@@ -76,7 +79,38 @@ def objects(verdicts: Sequence[Verdict]) -> str:
 
 def tally(verdicts: Sequence[Verdict]) -> str:
     counts = Counter(each.outcome for each in verdicts)
-    return ", ".join(f"{counts[each]:,} {outcome(each)}" for each in WORST_FIRST if counts[each]) or "none"
+    text = ", ".join(f"{counts[each]:,} {outcome(each)}" for each in WORST_FIRST if counts[each]) or "none"
+    partly = sum(bool(each.gaps) for each in verdicts if each.outcome == "unaffected")
+    return text + (f" ({partly:,} of these with a gap)" if partly else "")
+
+
+def gap_names(account: Sequence[Item], *, accepted: bool) -> list[str]:
+    return list(dict.fromkeys(item.gap for item in account if item.gap and item.accepted is accepted))
+
+
+def accept_flag(account: Sequence[Item]) -> str:
+    """The option that accepts every open gap; empty if there is none."""
+    names = gap_names(account, accepted=False)
+    return f"--accept {','.join(names)}" if names else ""
+
+
+def open_gaps(account: Sequence[Item]) -> str:
+    if not (names := gap_names(account, accepted=False)):
+        return ""
+    gaps = "; ".join(_gap(account, each) for each in names)
+    them = "it" if len(names) == 1 else "them"
+    return f"{count(len(names), 'gap')} could hide harm: {gaps}. Close {them}, or add `{accept_flag(account)}`."
+
+
+def accepted_gaps(account: Sequence[Item]) -> str:
+    names = gap_names(account, accepted=True)
+    gaps = "; ".join(f"`{each}`, {_gap(account, each)}" for each in names)
+    return f"You accepted {count(len(names), 'gap')}: {gaps}." if names else ""
+
+
+def _gap(account: Sequence[Item], gap: str) -> str:
+    subjects = list(dict.fromkeys(subject for item in account if item.gap == gap for subject in item.subjects))
+    return GAPS.get(gap, gap) + (f" ({some(subjects, 2)})" if subjects else "")
 
 
 def moves(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str]]:

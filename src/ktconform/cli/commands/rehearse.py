@@ -1,6 +1,9 @@
 """`ktconform rehearse`: what an upgrade does to the user's own jobs."""
 
 import argparse
+import re
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
     from ktconform.rehearsal.inputs.inventory import Inventory
     from ktconform.rehearsal.request import Request
 
+_OUT = Path("ktconform-out")
 _EXAMPLE = """\
 example:
   ktconform rehearse --from kueue=v0.15.0,trainer=v2.1.0 --to kueue=v0.19.2,trainer=v2.4.0 export.yaml config.yaml
@@ -21,7 +25,7 @@ exit codes:
   0  safe
   1  something is broken, or the new release refuses the configuration
   2  bad input; nothing was started
-  3  a job, or everything, could not be rehearsed"""
+  3  inconclusive: a gap could hide harm, or nothing could be rehearsed"""
 
 
 def register(commands: Commands) -> None:
@@ -37,6 +41,7 @@ def register(commands: Commands) -> None:
     add("files", nargs="*", metavar="FILE_OR_FOLDER", help="dumps, manifests, configuration or Helm values; - is stdin")
     add("--context", metavar="C", help="also export the jobs of this kubeconfig context, read-only")
     add("--kubeconfig", metavar="F", help="where to find that context")
+    add("-n", "--namespace", type=_namespace, default="", metavar="NS", help="for objects that name none")
     add("--to-config", metavar="FILE", help="the configuration for the new releases (default: the same as before)")
     add = parser.add_argument_group("the upgrade").add_argument
     add("--from", dest="old", metavar="kueue=V,trainer=V", help="the releases that run now; also jobset=V, or V none")
@@ -48,17 +53,22 @@ def register(commands: Commands) -> None:
     add("--kubernetes", metavar="V", help="the Kubernetes release, such as 1.34")
     add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
     add = parser.add_argument_group("output").add_argument
-    add("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="default: %(default)s")
+    add("--accept", action="append", default=[], metavar="GAP", help="answer in spite of this gap; may be repeated")
+    add("--out", type=Path, metavar="DIR", help=f"default: {_OUT}")
     add = parser.add_argument_group("instead of rehearsing").add_mutually_exclusive_group().add_argument
     add("--dry-run", action="store_true", help="read the input and print what would be rehearsed")
-    add("--show", type=Path, metavar="RECORD", help="print a finished rehearsal again, from its rehearsal.json")
+    add("--show", type=Path, metavar="RECORD", help="print a rehearsal.json again; with --out, write its pages too")
     add("--schema", action="store_true", help="print the JSON Schema of rehearsal.json")
 
 
+def _namespace(text: str) -> str:
+    if text and not re.fullmatch(r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?", text):
+        raise argparse.ArgumentTypeError("a namespace is made of lower-case letters, digits and -")
+    return text
+
+
 def execute(arguments: argparse.Namespace) -> int:
-    from ktconform.files import writable_folder
-    from ktconform.rehearsal.conduct import rehearse
-    from ktconform.rehearsal.inputs.inventory import read_settings
+    from ktconform.files import claimed_folder
     from ktconform.rehearsal.model import FILE, Rehearsal
     from ktconform.rehearsal.plan.world import plan
     from ktconform.rehearsal.render import outputs, preview, terminal
@@ -67,22 +77,48 @@ def execute(arguments: argparse.Namespace) -> int:
 
     if arguments.schema:
         emit(schema.render(Rehearsal, FILE))
-        return 0
-    if arguments.show:
-        terminal.show(outputs.load(arguments.show))
-        return 0
-    request = _request(arguments)
-    new_settings = read_settings(arguments.to_config) if arguments.to_config is not None else None
-    inventory = _inventory(arguments)
-    if arguments.dry_run:
+    elif arguments.show:
+        rehearsal = outputs.load(arguments.show)
+        if arguments.out:
+            with claimed_folder(arguments.out, outputs.RESULTS):
+                outputs.write_all(rehearsal, arguments.out)
+        terminal.show(rehearsal, arguments.out)
+    elif arguments.dry_run:
+        request, inventory = _read(arguments)
         preview.show(request, inventory, plan(inventory, request.old))
-        return 0
-    out = writable_folder(arguments.out)
-    rehearsal = rehearse(request, inventory, new_settings, say)
-    outputs.write_all(rehearsal, out)
+    else:
+        return _rehearse(arguments, arguments.out or _OUT)
+    return 0
+
+
+def _rehearse(arguments: argparse.Namespace, out: Path) -> int:
+    from ktconform.files import claimed_folder
+    from ktconform.rehearsal.conduct import rehearse
+    from ktconform.rehearsal.judge.answer import answer
+    from ktconform.rehearsal.render import outputs, terminal
+
+    with ExitStack() as stack:
+        # Bad input must not leave the last answer looking like its own, and makes no new folder either.
+        if existed := out.exists():
+            stack.enter_context(claimed_folder(out, outputs.RESULTS))
+        request, inventory = _read(arguments)
+        if not existed:
+            stack.enter_context(claimed_folder(out, outputs.RESULTS))
+        rehearsal = rehearse(request, inventory, inventory.new.settings if inventory.new else None, say)
+        outputs.write_all(rehearsal, out)
     say("")
     terminal.show(rehearsal, out)
-    return rehearsal.answer.exit_code if rehearsal.answer else 3
+    return (rehearsal.answer or answer(rehearsal)).exit_code
+
+
+def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
+    from ktconform.rehearsal.inputs.inventory import read_settings
+
+    request, inventory = _request(arguments), _inventory(arguments)
+    if arguments.to_config is not None:
+        settings = read_settings(arguments.to_config, inventory)
+        request = replace(request, reconfigured=frozenset(name for name, each in settings.items() if each.is_given))
+    return request, inventory
 
 
 def _has_input(arguments: argparse.Namespace) -> bool:
@@ -90,6 +126,7 @@ def _has_input(arguments: argparse.Namespace) -> bool:
 
 
 def _request(arguments: argparse.Namespace) -> "Request":
+    from ktconform.rehearsal.gaps import accepted
     from ktconform.rehearsal.request import SAMPLE_FROM, Request, releases
     from ktconform.releases.catalogue import kubernetes_release
 
@@ -107,6 +144,7 @@ def _request(arguments: argparse.Namespace) -> "Request":
         rollback=arguments.rollback,
         remedy=not arguments.no_remedy,
         timeout_scale=arguments.timeout_scale,
+        accepted=accepted(arguments.accept),
     )
     if request.interval and (old == new or len(request.steps()) < 2):
         raise BadInput("--interval: there is none, unless both Kueue and Trainer or JobSet are upgraded")
@@ -126,7 +164,7 @@ def _inventory(arguments: argparse.Namespace) -> "Inventory":
         sample = MANIFESTS / "sample-production.yaml"
         say(f"No input was given, so this is the sample production, {sample}")
         return Inventory().read([Text("the sample production", sample.read_text())])
-    inventory = read(arguments.files)
+    inventory = read(arguments.files, arguments.namespace)
     if arguments.context is not None or arguments.kubeconfig is not None:
         api = Api(Access(arguments.kubeconfig or default_location(), arguments.context or ""))
         say(f"Reading from context {arguments.context}; nothing is written there")

@@ -31,6 +31,7 @@ _JSON_ONLY = re.compile(
     r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", re.ASCII
 )
 _MERGE = object()
+_TOO_MANY = f"more than {MAX_VALUES:,} values, which is the limit"
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 
@@ -82,6 +83,9 @@ def documents(source: str, text: str, first_line: int = 1) -> Iterator[tuple[Any
     if _TABLE.match(text) or (_DESCRIBE.match(text.lstrip()[:4000]) and "\napiVersion:" not in text):
         shown = "a table from `kubectl get`" if _TABLE.match(text) else "the output of `kubectl describe`"
         raise BadInput(f"{source}:{first_line}: this is {shown}, not a manifest; use `kubectl get -o yaml`")
+    # Counted by their separators first, as parsing that many takes a minute.
+    if max(text.count(","), text.count("\n")) + text.count(":") + text.count("[") > MAX_VALUES:
+        raise BadInput(f"{source}:{first_line}: {_TOO_MANY}")
     text = _HELM_HEADING.sub(lambda heading: "\n" * heading[0].count("\n"), text)
     builder = _Builder()
     for part, offset in _json_parts(text) or [(text, 0)]:
@@ -190,7 +194,7 @@ class _Builder:
                 continue
             self._values += 1
             if self._values > MAX_VALUES:
-                raise _Fault(event, f"more than {MAX_VALUES:,} values, which is the limit")
+                raise _Fault(event, _TOO_MANY)
             if stack:
                 self._add(stack[-1], value, height, event)
             else:
@@ -208,7 +212,7 @@ class _Builder:
         if depth > MAX_DEPTH:
             raise _Fault(event, _TOO_DEEP)
         if getattr(event, "tag", None) not in _KNOWN_TAGS and not event.tag.endswith(":binary"):
-            raise _Fault(event, f"the tag {event.tag[:60]} means nothing to Kubernetes")
+            raise _Fault(event, "a tag that means nothing to Kubernetes; quote a value that starts with !")
 
     def _alias(self, event: Any, anchors: dict[str, tuple[Any, int, int]], depth: int) -> tuple[Any, int]:
         if event.anchor not in anchors:

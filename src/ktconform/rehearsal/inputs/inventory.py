@@ -11,21 +11,26 @@ from typing import Any
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, dig
 from ktconform.rehearsal import kinds
+from ktconform.rehearsal.inputs import recipes, unread
 from ktconform.rehearsal.inputs.checks import check
 from ktconform.rehearsal.inputs.documents import Place, documents
+from ktconform.rehearsal.inputs.placeholders import Placeholders
 from ktconform.rehearsal.inputs.settings import CONFIGURATION_GROUPS, AllSettings
 from ktconform.rehearsal.inputs.sources import Text, texts
+from ktconform.rehearsal.inputs.unread import Unread
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
-from ktconform.rehearsal.trees import copied, mappings
+from ktconform.rehearsal.trees import copied
 
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _SNAPSHOT = "-runtime-snapshot"
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "kustomization")
-_RECIPES = ("Application", "ApplicationSet", "HelmRelease")
+_CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap"}
+_RECIPE = "a recipe, not the objects that it makes"
+_NO_OBJECT = "no Kubernetes object, configuration or Helm values"
+_INSTALLED_BESIDE = ("Namespace", "ServiceAccount", "Deployment")
+"""What a controller's rendered manifests may hold besides its settings."""
 _WHY_SKIPPED = {
     "Secret": "Secrets are never loaded",
-    **dict.fromkeys(_RECIPES, "a recipe, not the objects that it makes; render it and pass the result"),
     **dict.fromkeys(
         ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService", "CustomResourceDefinition"),
         "only the releases' own CRDs and webhooks are installed",
@@ -35,7 +40,10 @@ _WHY_SKIPPED = {
 
 
 class Inventory:
-    def __init__(self) -> None:
+    def __init__(self, namespace: str = "", placeholders: Placeholders | None = None) -> None:
+        """`namespace` is for the objects that name none."""
+        self.namespace = namespace
+        self.placeholders = Placeholders() if placeholders is None else placeholders
         self.objects: dict[Ref, Obj] = {}
         """Those of known kinds, in the order read, with every environment value replaced."""
         self.foreign: dict[Ref, Obj] = {}
@@ -43,11 +51,19 @@ class Inventory:
         self.snapshots: dict[Ref, Obj] = {}
         """The runtime that a TrainJob really uses, by that TrainJob."""
         self.places: dict[Ref, Place] = {}
-        self.settings = AllSettings()
+        self.settings = AllSettings(self.placeholders)
+        self.new: Inventory | None = None
+        """What `--to-config` holds."""
         self.sources: list[str] = []
         self.notes = Notes()
+        self.seen: dict[str, None] = {}
+        """Every file and object that was met, whatever became of it."""
+        self.consulted: dict[str, str] = {}
+        """The objects that were read and not kept, each with what it was read for."""
+        self.unread: list[Unread] = []
+        self.homeless: set[Ref] = set()
+        """The objects that were put in `default`, for want of a namespace."""
         self._recipe: Place | None = None
-        self._stand_ins: dict[str, str] = {}
         self._generated: Counter[tuple[str, str, str]] = Counter()
 
     def of_kind(self, *wanted: str) -> list[Obj]:
@@ -60,18 +76,29 @@ class Inventory:
 
     def read(self, found: Iterable[Text]) -> "Inventory":
         for text in found:
+            self.seen[text.name] = None
             if text.content is None:
-                self.notes.add("skipped", "not a file named .yaml, .yml or .json", text.name)
+                unseen = Unread(
+                    text.name, "unread-input", f"{text.why}, and it was not looked into; name it to have it read"
+                )
+                doubt = unseen if text.start is None else unread.in_text(text.name, text.start, text.why)
+                self._skip(text.name, text.why, doubt)
                 continue
             self.sources.append(text.name)
             found_in_it = list(documents(text.name, text.content))
             for value, place in found_in_it:
                 self.take(value, place, named=text.named)
             if not found_in_it:
-                self.notes.add("skipped", "an empty file", text.name)
+                failed = Unread(text.name, "partial-export", "it is empty; did the command that wrote it fail?")
+                self._skip(text.name, "an empty file", failed if text.named else None)
         if self._recipe and not (self.objects or self.has_settings()):
-            raise self._recipe.fault(f"this is {_WHY_SKIPPED['Application']}")
+            advice = self.unread[0].what if self.unread else "render it and pass the result"
+            raise self._recipe.fault(f"this is {_RECIPE}; {advice}")
         return self
+
+    def _skip(self, subject: str, why: str, doubt: Unread | None) -> None:
+        self.notes.add("skipped", why, subject)
+        self.unread += filter(None, [doubt])
 
     def has_settings(self) -> bool:
         return any(each.config or each.gates or each.helm_values for each in self.settings.values())
@@ -86,10 +113,14 @@ class Inventory:
             raise place.fault(f"a kustomization is a recipe, not the objects; {advice}")
         elif isinstance(value, dict) and ("kind" in value or {"apiVersion", "metadata"} <= value.keys()):
             self._take_object(value, place)
-        elif not self.settings.take_values(value, place):
+        elif not (self._take_patch(value, place) or self.settings.take_values(value, place)):
             if named:
                 raise place.fault("this is no Kubernetes object, controller configuration or Helm values for either")
-            self.notes.add("skipped", "no Kubernetes object, configuration or Helm values", place.source)
+            self._skip(place.source, _NO_OBJECT, unread.in_text(place.source, str(value), _NO_OBJECT))
+
+    def _take_patch(self, value: Any, place: Place) -> bool:
+        """A patch for a controller's ConfigMap replaces the whole configuration, which is one string."""
+        return isinstance(value, dict) and self.settings.take_object(value | _CONFIG_MAP, place)
 
     def _take_object(self, obj: Obj, place: Place) -> None:
         kind = obj.get("kind")
@@ -98,28 +129,40 @@ class Inventory:
         for field in ("kind", "apiVersion"):
             if not (isinstance(obj.get(field), str) and obj[field]):
                 raise place.fault(f"this object has no {field}")
-        name = dig(obj, "metadata.name", "")
-        shown = str(Ref(obj["kind"], str(dig(obj, "metadata.namespace", "")), str(name)))
-        if kind != "Secret" and self.settings.take_object(obj, place):
-            if kind == "Deployment":
-                self.notes.add("skipped", "a controller under test; only its feature gates are read", shown)
-        elif kinds.is_known(obj):
-            self._keep(self.objects, obj, place)
-        elif kind in kinds.FOREIGN_JOBS or (kind != "Secret" and _names_a_queue(obj)):
-            self._keep(self.foreign, {key: obj.get(key) for key in ("apiVersion", "kind", "metadata")}, place)
-        elif kind == "ConfigMap" and str(name).endswith(_SNAPSHOT):
+        if kinds.is_known(obj) and not (kind == "Deployment" and self.settings.take_object(obj, place)):
+            return self._keep(self.objects, obj, place)
+        if kind in kinds.FOREIGN_JOBS or (kind != "Secret" and not kinds.is_known(obj) and _names_a_queue(obj)):
+            return self._keep(self.foreign, {key: obj.get(key) for key in ("apiVersion", "kind", "metadata")}, place)
+        return self._take_other(obj, place)
+
+    def _take_other(self, obj: Obj, place: Place) -> None:
+        """An object that is not kept."""
+        kind, name = obj["kind"], str(dig(obj, "metadata.name", ""))
+        shown = str(Ref(kind, str(dig(obj, "metadata.namespace", "")), name)) if name else f"{kind} in {place.source}"
+        self.seen[shown] = None
+        if recipes.is_recipe(obj):
+            self._recipe = place
+            self.unread += recipes.unread_parts(obj, shown)
+        if self.settings.take_object(obj, place):
+            self.consulted[shown] = "read for a controller's configuration or feature gates"
+        elif kind == "ConfigMap" and name.endswith(_SNAPSHOT):
             self._take_snapshot(obj, place)
+            self.consulted[shown] = "read for the runtime that a TrainJob was made with"
+        elif recipes.is_recipe(obj):
+            self._skip(shown, _RECIPE, unread.in_text(shown, str(list(recipes.inline_values(obj))), _RECIPE))
         else:
             _refuse_near_miss(obj, place)
-            if kind in _RECIPES:
-                self._recipe = place
-            self.notes.add("skipped", _WHY_SKIPPED.get(obj["kind"], "a kind that a rehearsal has no use for"), shown)
-        return None
+            self._skip(
+                shown, _WHY_SKIPPED.get(kind, "a kind that a rehearsal has no use for"), unread.in_object(obj, shown)
+            )
 
     def _take_list(self, listing: Obj, place: Place) -> None:
         items = listing.get("items") or []
         if not isinstance(items, list):
             raise (place / "items").fault("items must be a list")
+        if dig(listing, "metadata.continue") or dig(listing, "metadata.remainingItemCount"):
+            what = "one page of a longer list; export it whole, as `kubectl get` does"
+            self.notes.gap("partial-export", what, place.source)
         # The API's own lists, unlike kubectl's, name the kind only once.
         kind = listing["kind"].removesuffix("List")
         shared = {"apiVersion": listing.get("apiVersion"), "kind": kind} if kind else {}
@@ -128,7 +171,11 @@ class Inventory:
 
     def _take_snapshot(self, obj: Obj, place: Place) -> None:
         data, metadata = obj.get("data"), obj["metadata"]
-        job = Ref("TrainJob", str(metadata.get("namespace", "default")), metadata["name"].removesuffix(_SNAPSHOT))
+        job = Ref(
+            "TrainJob",
+            str(metadata.get("namespace") or self.namespace or "default"),
+            metadata["name"].removesuffix(_SNAPSHOT),
+        )
         for text in data.values() if isinstance(data, dict) else ():
             for runtime, _ in documents(f"{place.source} ({metadata['name']})", str(text)):
                 if isinstance(dig(runtime, "spec"), dict):
@@ -149,6 +196,7 @@ class Inventory:
         obj = self._hide(_without_nulls(obj))
         self._name(obj)
         ref = Ref.of(obj)
+        self.seen[str(ref)] = None
         if ref in shelf and not _is_same(shelf[ref], obj):
             raise place.fault(f"{ref} is also at {self.places[ref]}, and the two differ; give only one")
         shelf[ref], self.places[ref] = obj, place
@@ -159,37 +207,42 @@ class Inventory:
         if kind in kinds.CLUSTER_SCOPED:
             metadata.pop("namespace", None)
         elif homeless:
-            metadata["namespace"] = "default"
+            metadata["namespace"] = self.namespace or "default"
         if not metadata.get("name"):
             key = (kind, metadata.get("namespace", ""), metadata["generateName"])
             self._generated[key] += 1
             metadata["name"] = key[2][:58] + hashlib.sha256(str(self._generated[key]).encode()).hexdigest()[:5]
             self.notes.add("substituted", "a name, made from generateName", Ref.of(obj))
         if homeless:
-            self.notes.add("substituted", "the namespace default, as the file names none", Ref.of(obj))
+            self.notes.add("substituted", f"the namespace {metadata['namespace']}, as the file names none", Ref.of(obj))
+            if not self.namespace:
+                self.homeless.add(Ref.of(obj))
 
     def _hide(self, obj: Obj) -> Obj:
-        """No later step can leak what it never sees. Equal values stay equal, and an empty one stays empty."""
-        for mapping in mappings(obj):
-            if isinstance(annotations := mapping.get("annotations"), dict):
-                annotations.pop(_LAST_APPLIED, None)
-            for variable in mapping["env"] if isinstance(mapping.get("env"), list) else ():
-                if isinstance(variable, dict) and variable.get("value"):
-                    value = str(variable["value"])
-                    variable["value"] = self._stand_ins.setdefault(value, f"{kinds.HIDDEN}{len(self._stand_ins) + 1}")
-                    self.notes.add("substituted", "every environment value that is not empty, by a placeholder")
+        before = len(self.placeholders)
+        self.placeholders.hide(obj)
+        if len(self.placeholders) > before:
+            self.notes.add("substituted", "every environment value that is not empty, by a placeholder")
         return obj
 
 
-def read(arguments: Sequence[str]) -> Inventory:
-    return Inventory().read(texts(arguments))
+def read(arguments: Sequence[str], namespace: str = "") -> Inventory:
+    return Inventory(namespace).read(texts(arguments))
 
 
-def read_settings(path: str) -> AllSettings:
-    inventory = read([path])
-    if not inventory.has_settings():
+def read_settings(path: str, inventory: Inventory | None = None) -> AllSettings:
+    """Reads `--to-config`, and keeps it as `inventory.new`. Queues and jobs in it must be those of the inventory."""
+    old = inventory or Inventory()
+    old.new = new = Inventory(old.namespace, old.placeholders).read(texts([path]))
+    if not any(each.is_given for each in new.settings.values()):
         raise BadInput(f"{path}: there is no controller configuration in it")
-    return inventory.settings
+    given = old.objects | old.foreign
+    for ref, obj in (new.objects | new.foreign).items():
+        is_installation = ref.kind in _INSTALLED_BESIDE and ref not in given and not _names_a_queue(obj)
+        if obj != given.get(ref) and not is_installation:
+            advice = "take it out, or give it with the input to have it there from the start"
+            raise new.places[ref].fault(f"--to-config changes only configuration, so {ref} cannot be applied; {advice}")
+    return new.settings
 
 
 def _without_nulls(value: Any) -> Any:

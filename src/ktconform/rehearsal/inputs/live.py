@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ktconform.errors import BadInput
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, name_of
+from ktconform.kube.objects import Obj, dig, name_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs.documents import Place
 from ktconform.rehearsal.inputs.inventory import Inventory
@@ -14,17 +14,19 @@ _PAGE = "500"
 _UNNEEDED = ("ServiceAccount", "PersistentVolumeClaim", "ReplicaSet")
 _ESSENTIAL = (*kinds.SUSPENDABLE, *kinds.SERVING, "Workload")
 """Without these, jobs would silently go unrehearsed."""
+_FORBIDDEN = "kinds that this context may not read"
 _CONFIG_MAPS = ("-runtime-snapshot", "manager-config", "trainer-config")
 
 
 def export(api: Api, context: str, inventory: Inventory) -> None:
     place = Place(f"context {context}")
     inventory.sources.append(place.source)
+    inventory.seen[place.source] = None
     versions = {"": ["v1"]}
     for group in _get(api, "/apis", place)["groups"]:
         preferred = group["preferredVersion"]["groupVersion"]
         versions[group["name"]] = [preferred, *(each["groupVersion"] for each in group["versions"])]
-    for kind, group in {**kinds.GROUPS, "ConfigMap": ""}.items():
+    for kind, group in _kinds(inventory):
         resource = next(filter(None, (api.served(version).get(kind) for version in versions.get(group, ()))), None)
         if resource is None or kind in _UNNEEDED:
             continue
@@ -34,7 +36,17 @@ def export(api: Api, context: str, inventory: Inventory) -> None:
         except Refused as refusal:
             if kind in _ESSENTIAL:
                 raise place.fault(f"cannot list {resource.plural}: {refusal.message}") from None
-            inventory.notes.add("skipped", "kinds that this context may not read", kind)
+            inventory.notes.add("skipped", _FORBIDDEN, kind)
+            inventory.notes.gap("partial-export", _FORBIDDEN, kind)
+
+
+def _kinds(inventory: Inventory) -> Iterator[tuple[str, str]]:
+    """Each with its group. Those that Kueue's configuration adds come last, once that has been read."""
+    yield from {**kinds.GROUPS, **kinds.FOREIGN_GROUPS, "ConfigMap": ""}.items()
+    external = dig(inventory.settings["kueue"].config, "integrations.externalFrameworks")
+    for framework in external if isinstance(external, list) else ():
+        kind, _, version_and_group = str(framework).partition(".")
+        yield kind, version_and_group.partition(".")[2]
 
 
 def _get(api: Api, path: str, place: Place) -> Obj:

@@ -1,15 +1,17 @@
 """The controllers' own settings: a bare configuration, its ConfigMap, a Deployment's flags, or Helm values."""
 
+import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ktconform.kube.objects import Obj, dig
+from ktconform.rehearsal.inputs import recipes
 from ktconform.rehearsal.inputs.checks import check_configuration
 from ktconform.rehearsal.inputs.documents import Place, documents
+from ktconform.rehearsal.inputs.placeholders import Placeholders
 from ktconform.rehearsal.kinds import group_of
-from ktconform.rehearsal.trees import copied, values_of
+from ktconform.rehearsal.trees import copied
 from ktconform.spec.versions import TITLES
 
 CONFIGURATION_GROUPS = {
@@ -20,11 +22,17 @@ CONFIGURATION_GROUPS = {
 _EMBEDDED = re.compile(
     rf"""^\s*\{{?\s*["']?apiVersion["']?: *["']?(?:{"|".join(CONFIGURATION_GROUPS)})/""", re.MULTILINE
 )
-_IMAGES = {"kueue": "kueue", "trainer-controller-manager": "trainer", "jobset": "jobset"}
+_IMAGES = {
+    "kueue": re.compile(r"(?:odh-)?kueue(?:-controller)?(?:-rhel\d+)?"),
+    "trainer": re.compile("trainer-controller-manager"),
+    "jobset": re.compile(r"jobset(?:-rhel\d+)?"),
+}
+_CONTAINERS = ("manager", "controller")
 _CHART_KEYS = {
     "kueue": {"managerConfig", "controllerManager", "enableCertManager", "enablePrometheus", "enableKueueViz"},
     "trainer": {"manager", "jobset", "dataCache", "runtimes"},
 }
+_KUEUE_VALUES = re.compile(r"^(?:managerConfig|controllerManager):", re.MULTILINE)
 _GATE = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
 
@@ -40,6 +48,22 @@ class Settings:
     gates_place: Place | None = None
     helm_values: list[tuple[Obj, Place]] = field(default_factory=list)
     image_tag: str = ""
+    has_deployment: bool = False
+    values_from: set[str] = field(default_factory=set)
+    """The names of the files and ConfigMaps that held its Helm values."""
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.config or self.gates or self.helm_values or self.has_deployment)
+
+    def overlaid(self, new: "Settings") -> "Settings":
+        """Helm values replace everything. A configuration leaves the flags as they are, and a Deployment the file."""
+        if new.helm_values:
+            return new
+        result = replace(self, config=new.config, config_place=new.config_place) if new.config else self
+        return (
+            replace(result, gates=new.gates, gates_place=new.gates_place) if new.gates or new.has_deployment else result
+        )
 
     def set_config(self, config: Obj, place: Place) -> None:
         self._check_gates(config.get("featureGates") or {}, place / "featureGates")
@@ -49,7 +73,7 @@ class Settings:
                 f"a second {TITLES[self.name]} configuration, which differs from the one at {self.config_place}; "
                 "give one, and pass the one for the new release with --to-config"
             )
-        self.config, self.config_place = copied(config), place
+        self.config, self.config_place = config, place
 
     def set_gates(self, gates: dict[str, Any], place: Place) -> None:
         self._check_gates(gates, place)
@@ -64,30 +88,45 @@ class Settings:
 
 
 class AllSettings(dict[str, Settings]):
-    def __init__(self) -> None:
+    def __init__(self, placeholders: Placeholders | None = None) -> None:
         super().__init__({name: Settings(name) for name in CONFIGURATION_GROUPS.values()})
+        self._placeholders = Placeholders() if placeholders is None else placeholders
 
     def overlaid(self, other: "AllSettings | None") -> "AllSettings":
-        """These, but for each controller that the other has settings for."""
+        """These, with what the other gives in their place."""
         result = AllSettings()
-        result.update(self | {name: each for name, each in (other or {}).items() if each.config or each.gates})
+        result.update({name: each.overlaid(other[name]) if other else each for name, each in self.items()})
         return result
 
     def take_object(self, obj: Obj, place: Place) -> bool:
         """Whether the object held a controller's settings."""
         if obj["kind"] == "Configuration" and group_of(obj) in CONFIGURATION_GROUPS:
-            self[CONFIGURATION_GROUPS[group_of(obj)]].set_config(obj, place)
+            self[CONFIGURATION_GROUPS[group_of(obj)]].set_config(self._placeholders.hide(copied(obj)), place)
             return True
         if obj["kind"] == "ConfigMap" and isinstance(data := obj.get("data"), dict):
-            found = [key for key, text in data.items() if isinstance(text, str) and _EMBEDDED.search(text)]
-            for key in found:
-                self._take_embedded(data[key], place / "data" / key)
-            return bool(found)
+            return self._take_config_map(data, str(dig(obj, "metadata.name")), place / "data")
         if obj["kind"] == "Deployment":
             return self._take_deployment(obj, place)
-        if obj["kind"] in ("Application", "HelmRelease"):
-            return any([self.take_values(values, at) for values, at in _inline_values(obj, place)])  # noqa: C419
+        if recipes.is_recipe(obj) and recipes.controller_of(obj) in _CHART_KEYS:
+            taken = [self._take_inline(values, place) for values in recipes.inline_values(obj)]
+            return any(taken)
         return False
+
+    def _take_inline(self, values: Any, place: Place) -> bool:
+        found = _embedded(values, place) if isinstance(values, str) else [(values, place)]
+        return any([self.take_values(*each) for each in found])  # noqa: C419
+
+    def _take_config_map(self, data: Obj, name: str, place: Place) -> bool:
+        texts = {key: text for key, text in data.items() if isinstance(text, str)}
+        found = False
+        for key, text in texts.items():
+            if _KUEUE_VALUES.search(text) and ("kueue" in name + text):
+                found |= self._take_inline(text, place / key)
+                self["kueue"].values_from.add(name)
+            elif _EMBEDDED.search(text):
+                self._take_embedded(text, place / key)
+                found = True
+        return found
 
     def take_values(self, values: Any, place: Place, depth: int = 0) -> bool:
         """Whether these are Helm values for Kueue or Trainer, perhaps nested in those of an umbrella chart."""
@@ -97,6 +136,7 @@ class AllSettings(dict[str, Settings]):
         if chart is None or (depth and chart == "trainer" and "trainer" not in str(place.path[-1])):
             return any([self.take_values(inner, place / key, depth + 1) for key, inner in values.items()])  # noqa: C419
         self[chart].helm_values.append((values, place))
+        self[chart].values_from.add(os.path.basename(place.source))
         if chart == "trainer":
             self[chart].set_gates(dig(values, "manager.config.featureGates", {}), place / "manager" / "config")
         else:
@@ -123,17 +163,27 @@ class AllSettings(dict[str, Settings]):
         containers = dig(obj, "spec.template.spec.containers")
         for container in containers if isinstance(containers, list) else []:
             image, _, tag = str(dig(container, "image", "")).partition("@")[0].rpartition("/")[2].partition(":")
-            by_name = (
-                name for name in self if re.search(f"{name}-controller-manager$", str(dig(obj, "metadata.name")))
-            )
-            if (name := _IMAGES.get(image) or next(by_name, None)) and dig(container, "name") == "manager":
+            by_image = (name for name, pattern in _IMAGES.items() if pattern.fullmatch(image))
+            if dig(container, "name") in _CONTAINERS and (name := next(by_image, "") or _named(obj)):
                 words = " ".join(str(word) for key in ("command", "args") for word in _as_list(container.get(key)))
                 flags = re.findall(r"-feature-gates[= ](\S+)", words)
                 pairs = [pair.partition("=") for flag in flags for pair in flag.split(",") if pair]
                 self[name].set_gates({gate: _truth(on) for gate, _, on in pairs}, place)
-                self[name].image_tag = tag
+                self[name].image_tag, self[name].has_deployment = tag, True
                 return True
         return False
+
+
+def _named(deployment: Obj) -> str:
+    """The controller that it is, whatever its image. An add-on's name may end as a controller's does."""
+    name, labels = str(dig(deployment, "metadata.name")), dig(deployment, "metadata.labels")
+    app = str(labels.get("app.kubernetes.io/name")) if isinstance(labels, dict) else ""
+    for controller in _IMAGES:
+        own = f"(?:kubeflow-)?{controller}"
+        is_labelled = re.fullmatch(own, app) and name.endswith("controller-manager")
+        if is_labelled or re.fullmatch(f"{own}-controller-manager", name):
+            return controller
+    return ""
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -147,9 +197,3 @@ def _truth(value: Any) -> Any:
 def _embedded(text: Any, place: Place) -> list[tuple[Any, Place]]:
     """The documents in a string. Their lines are right where it is a block, as it nearly always is."""
     return list(documents(place.source, text, place.line() + 1)) if isinstance(text, str) else []
-
-
-def _inline_values(recipe: Obj, place: Place) -> Iterator[tuple[Any, Place]]:
-    if any(re.search("kueue|trainer", str(chart)) for key in ("chart", "path") for chart in values_of(recipe, key)):
-        for values in (*values_of(recipe, "valuesObject"), *values_of(recipe, "values")):
-            yield from _embedded(values, place) if isinstance(values, str) else [(values, place)]

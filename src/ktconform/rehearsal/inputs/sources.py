@@ -1,6 +1,8 @@
 """Files, folders and standard input, as text."""
 
+import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,58 +15,98 @@ from ktconform.rehearsal.inputs.documents import decode
 MAX_BYTES = 256 * 2**20
 STANDARD_INPUT = "-"
 _SUFFIXES = (".yaml", ".yml", ".json")
+_PROSE = (".md", ".rst", ".adoc", ".html", ".pdf", ".png", ".jpg", ".svg", ".log")
+_OWN_RESULTS = re.compile(r"rehearsal\.(?:json|md|html)(?:\.previous)?")
+_UNSEARCHED = (".git", ".hg", ".svn", ".venv", ".tox", ".mypy_cache")
+_GLANCE = 2**20
 
 
 @dataclass(frozen=True)
 class Text:
     name: str
     content: str | None
-    """None for a file in a folder that is not named as YAML or JSON."""
+    """None for an entry of a folder that is passed over."""
     named: bool = True
     """The user named this very file, rather than a folder around it."""
+    why: str = "not a file named .yaml, .yml or .json"
+    """Why it is passed over."""
+    start: str | None = ""
+    """How what is passed over begins, to tell whether it matters; None if that cannot be seen."""
 
 
 def texts(arguments: Sequence[str]) -> Iterator[Text]:
-    """Each file once. Folders are searched to any depth, in the order of their names, leaving out hidden entries."""
+    """Each file once. Folders are searched to any depth, in the order of their names, passing over hidden entries."""
     room = MAX_BYTES
     seen: set[str] = set()
-    for name, named in _names(arguments):
+    passed_over = []
+    for name, named, hidden in _names(arguments):
+        is_own = _OWN_RESULTS.fullmatch(os.path.basename(name))
+        if not named and (hidden or is_own or not name.lower().endswith(_SUFFIXES) or _is_special(name)):
+            passed_over.append((name, hidden))
+            continue
         if (real := os.path.realpath(name)) in seen:
             continue
         seen.add(real)
-        if not (named or (name.lower().endswith(_SUFFIXES) and not _is_special(name))):
-            yield Text(name, None, named)
-            continue
         shown = "standard input" if name == STANDARD_INPUT else name
         data = _read(name, room)
         if data is None:
             raise BadInput(f"{shown}: the input is larger than {MAX_BYTES // 2**20} MiB in all, which is the limit")
         room -= len(data)
         yield Text(shown, decode(shown, data), named)
+    folders = [Path(each).resolve() for each in arguments if os.path.isdir(each)]
+    for name, hidden in dict.fromkeys(passed_over):
+        if os.path.realpath(name) not in seen:
+            yield _passed_over(name, folders, hidden=hidden)
+
+
+def _passed_over(name: str, folders: list[Path], *, hidden: bool) -> Text:
+    if os.path.isdir(name) and os.path.islink(name):
+        is_searched = any(map(Path(name).resolve().is_relative_to, folders))
+        return Text(name, None, False, "a link to a folder", "" if is_searched else None)
+    if _OWN_RESULTS.fullmatch(os.path.basename(name)):
+        return Text(name, None, False, "the result of an earlier rehearsal")
+    worth_a_look = name.lower().endswith(_SUFFIXES) if hidden else not name.lower().endswith(_PROSE)
+    start = _start(name) if worth_a_look and os.path.isfile(name) else ""
+    return Text(name, None, False, "hidden" if hidden else Text.why, start)
+
+
+def _start(name: str) -> str | None:
+    try:
+        with Path(name).open("rb") as file:
+            data = file.read(_GLANCE)
+    except OSError:
+        return None
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _is_special(name: str) -> bool:
     return os.path.exists(name) and not os.path.isfile(name)
 
 
-def _names(arguments: Sequence[str]) -> Iterator[tuple[str, bool]]:
+def _names(arguments: Sequence[str]) -> Iterator[tuple[str, bool, bool]]:
+    """Each path, whether the user named it, and whether it is hidden or in a hidden folder."""
+
     def refuse(error: OSError) -> None:
         raise BadInput(f"{error.filename}: cannot read it: {error.strerror}")
 
     for argument in arguments:
         if argument == STANDARD_INPUT or not os.path.isdir(argument):
-            yield argument, True
+            yield argument, True, False
             continue
         for folder, inner, files in os.walk(argument, onerror=refuse):
-            inner[:] = sorted(name for name in inner if not name.startswith("."))
-            links = [name for name in inner if os.path.islink(os.path.join(folder, name))]
-            yield from ((os.path.join(folder, name), False) for name in sorted(files + links) if name[0] != ".")
+            ends = [name for name in inner if name in _UNSEARCHED or os.path.islink(os.path.join(folder, name))]
+            inner[:] = sorted(set(inner) - set(ends))
+            for name in sorted(files + ends):
+                path = os.path.join(folder, name)
+                yield path, False, any(part.startswith(".") for part in Path(path).relative_to(argument).parts)
 
 
 def _read(name: str, room: int) -> bytes | None:
     try:
         if name == STANDARD_INPUT:
-            return _within(sys.stdin.buffer, room)
+            if (data := _within(sys.stdin.buffer, room) if sys.stdin else b"") == b"":
+                raise BadInput("standard input: it is closed or empty; did the command before it fail?")
+            return data
         with Path(name).open("rb") as file:
             return None if os.fstat(file.fileno()).st_size > room else _within(file, room)
     except OSError as error:

@@ -1,62 +1,119 @@
 """The one answer, and the exit code. Safety needs positive evidence."""
 
+from ktconform.rehearsal import wording
 from ktconform.rehearsal.model import Answer, Rehearsal, Verdict
-from ktconform.rehearsal.wording import objects
-from ktconform.report.words import count
+from ktconform.report.words import count, title_of
 
 _CULPRITS = {
     "upgrade": "As it stands, the upgrade",
     "interval": "The interval between the two upgrades",
     "rollback": "Rolling back",
 }
+_EXIT_CODES = {"safe": 0, "safe-after-steps": 1, "not-safe": 1, "inconclusive": 3}
+_SETTINGS_SHOWN = 6
 
 
 def answer(rehearsal: Rehearsal) -> Answer:
-    jobs = [each for each in rehearsal.objects if each.is_job]
-    broken = [each for each in rehearsal.objects if each.outcome == "broken"]
-    untried = [each for each in jobs if each.outcome == "not-rehearsed"]
-    caveat = f" {objects(untried)} could not be rehearsed." if untried else ""
-    if stops := [each.summary for each in rehearsal.configuration if each.effect in ("refused", "left-behind")]:
-        harm = f" {_harm(broken)}" if broken else ""
-        return Answer(word="not-safe", summary=" ".join(stops) + harm, exit_code=1)
+    word, finding = _decided(rehearsal)
+    sentences = [finding]
+    # After a refusal or a failure every job is a gap, which would only bury the cause.
+    if not (_refusals(rehearsal) or rehearsal.problems):
+        sentences += [wording.open_gaps(rehearsal.account), wording.accepted_gaps(rehearsal.account)]
+    sentences += _settings(rehearsal)
+    summary = " ".join(filter(None, sentences))
+    return Answer.model_validate({"word": word, "summary": summary, "exit_code": _EXIT_CODES[word]})
+
+
+def _decided(rehearsal: Rehearsal) -> tuple[str, str]:
+    """The word, and the reason for it. Harm that was seen counts first, and then all that was not seen."""
+    broken = _with_outcome(rehearsal, "broken")
+    if refusals := _refusals(rehearsal):
+        return "not-safe", " ".join(refusals + _harm(broken))
     if broken:
-        path = rehearsal.path
-        if path and path.works and not untried and not rehearsal.problems:
-            done = f"With the {count(len(path.steps), 'step')} below, rehearsed on a fresh copy, nothing breaks."
-            if {"interval", "rollback"} & {
-                check.phase for each in broken for check in each.checks if check.outcome == "broken"
-            }:
-                done += " They do not make the interval or a rollback safe."
-            return Answer(word="safe-after-steps", summary=f"{_harm(broken)} {done}", exit_code=1)
-        return Answer(word="not-safe", summary=_harm(broken) + caveat, exit_code=1)
+        word, steps = _after_steps(rehearsal, broken)
+        return word, " ".join(_harm(broken) + steps)
     if rehearsal.problems:
         problem = rehearsal.problems[0]
-        return Answer(
-            word="inconclusive", summary=f"The rehearsal failed. {problem.part}: {problem.cause}", exit_code=3
-        )
+        return "inconclusive", f"The rehearsal failed. {problem.part}: {problem.cause}"
+    jobs = [each for each in rehearsal.objects if each.is_job]
+    tried = [each for each in jobs if each.outcome != "not-rehearsed"]
     if not jobs:
-        summary = "The input has no job to rehearse." + " The new releases start." * bool(rehearsal.phases)
-        return Answer(word="inconclusive", summary=summary, exit_code=3)
-    if untried:
-        rest = " The upgrade breaks none of the others." if len(untried) < len(jobs) else ""
-        return Answer(word="inconclusive", summary=caveat.strip() + rest, exit_code=3)
-    summary = f"The upgrade breaks {'no job' if len(jobs) == 1 else f'none of the {len(jobs):,} jobs'}."
-    for outcome, told in (("changed", "Changed by it"), ("already-broken", "Broken with or without it")):
-        if some := [each for each in rehearsal.objects if each.outcome == outcome]:
-            summary += f" {told}: {objects(some)}."
-    return Answer(word="safe", summary=summary, exit_code=0)
+        started = " The new releases start." if rehearsal.phases else ""
+        return "inconclusive", f"The input has no job to rehearse.{started}"
+    if not tried:
+        return "inconclusive", f"{wording.objects(jobs)} could not be rehearsed, and there is no other."
+    if _has_open_gaps(rehearsal):
+        return "inconclusive", " ".join(
+            [f"Nothing broke in the {count(len(tried), 'job')} tried.", *_lesser(rehearsal)]
+        )
+    none = "no job" if len(tried) == 1 else f"none of the {len(tried):,} jobs"
+    rehearsed = " that could be rehearsed" if len(tried) < len(jobs) else ""
+    return "safe", " ".join([f"The upgrade breaks {none}{rehearsed}.", *_lesser(rehearsal)])
 
 
-def _harm(broken: list[Verdict]) -> str:
+def _with_outcome(rehearsal: Rehearsal, outcome: str) -> list[Verdict]:
+    return [each for each in rehearsal.objects if each.outcome == outcome]
+
+
+def _refusals(rehearsal: Rehearsal) -> list[str]:
+    return [each.summary for each in rehearsal.configuration if each.effect in ("refused", "left-behind")]
+
+
+def _has_open_gaps(rehearsal: Rehearsal) -> bool:
+    """An object that was not rehearsed is one too, unless it is in a gap, which then decides."""
+    if any(item.gap and not item.accepted for item in rehearsal.account):
+        return True
+    return any(not each.gaps for each in _with_outcome(rehearsal, "not-rehearsed"))
+
+
+def _after_steps(rehearsal: Rehearsal, broken: list[Verdict]) -> tuple[str, list[str]]:
+    if not (rehearsal.path and rehearsal.path.works) or rehearsal.problems:
+        return "not-safe", []
+    steps = f"With the {count(len(rehearsal.path.steps), 'step')} below, rehearsed on a fresh copy"
+    if _has_open_gaps(rehearsal):
+        why = "Only the gaps keep the answer from being safe after these steps."
+        return "not-safe", [f"{steps}, nothing that was tried breaks.", why]
+    sentences = [f"{steps}, nothing breaks."]
+    if any(_breaking_phases(each) & {"interval", "rollback"} for each in broken):
+        sentences.append("They do not make the interval or a rollback safe.")
+    return "safe-after-steps", sentences
+
+
+def _harm(broken: list[Verdict]) -> list[str]:
+    """What breaks, phase by phase. A job that another stood for breaks when that one does."""
     phases = {(each.kind, each.namespace, each.name): _breaking_phases(each) or {"upgrade"} for each in broken}
-    told = []
+    sentences = []
     for phase, culprit in _CULPRITS.items():
-        if hit := [
-            each for each in broken if phase in phases[each.kind, each.namespace, each.represented_by or each.name]
-        ]:
-            told.append(f"{culprit} breaks {objects(hit)}.")
-    return " ".join(told)
+        hit = [each for each in broken if phase in phases[each.kind, each.namespace, each.represented_by or each.name]]
+        if hit:
+            sentences.append(f"{culprit} breaks {wording.objects(hit)}.")
+    return sentences
 
 
 def _breaking_phases(verdict: Verdict) -> set[str]:
     return {check.phase for check in verdict.checks if check.outcome == "broken"}
+
+
+def _lesser(rehearsal: Rehearsal) -> list[str]:
+    """The outcomes that do not make an upgrade unsafe, and what the copy ran with for want of input."""
+    sentences = []
+    for outcome, told in (("changed", "Changed by it"), ("already-broken", "Broken with or without it")):
+        if found := _with_outcome(rehearsal, outcome):
+            sentences.append(f"{told}: {wording.objects(found)}.")
+    if any(item.what == wording.SHIPPED for item in rehearsal.account):
+        sentences.append("The input has no configuration for Kueue, so the one that it ships was used.")
+    return sentences
+
+
+def _settings(rehearsal: Rehearsal) -> list[str]:
+    """A section that comes or goes is named before a field, and a field before the gates."""
+    changed = [each for each in rehearsal.configuration if each.effect in ("changed", "ignored")]
+    changed.sort(key=lambda each: (each.field.startswith("featureGates"), "." in each.field))
+    shown, rest = changed[:_SETTINGS_SHOWN], changed[_SETTINGS_SHOWN:]
+    sentences = []
+    for controller in dict.fromkeys(each.controller for each in shown):
+        sentences.append(f"{title_of(controller)}'s settings change:")
+        sentences += [each.summary for each in shown if each.controller == controller]
+    if rest:
+        sentences.append(f"Also changed: {', '.join(dict.fromkeys(f'`{each.field}`' for each in rest))}.")
+    return sentences

@@ -32,7 +32,9 @@ def unread_values(settings: Settings, releases: Releases, say: Say) -> Iterator[
         if unread := [path for path in _unknown(values, known) if f".Values.{path}" not in templates]:
             title = f"{TITLES[settings.name]} {releases[settings.name]}"
             summary = f"The Helm chart of {title} does not read {', '.join(f'`{path}`' for path in unread)}."
-            yield Setting(controller=settings.name, effect="ignored", summary=summary, source=place.source)
+            yield Setting(
+                controller=settings.name, effect="ignored", field=unread[0], summary=summary, source=place.source
+            )
 
 
 def _unknown(values: Obj, known: Obj) -> Iterator[str]:

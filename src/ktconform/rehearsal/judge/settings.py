@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ktconform.kube.objects import Obj
+from ktconform.rehearsal.inputs.settings import Settings
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import INSTALLATION
 from ktconform.rehearsal.trees import leaves, missing
@@ -40,6 +41,23 @@ def changes(given: Obj, old: Effective, new: Effective, source: str) -> Iterator
     for on in (True, False):
         if gates := sorted(gate for gate, value in new[1].items() if value is on and old[1].get(gate) is (not on)):
             yield found("featureGates", f"These feature gates turn {'on' if on else 'off'}: {', '.join(gates)}.")
+
+
+def given_changes(old: Settings, new: Settings) -> Iterator[Setting]:
+    """How the settings for the new release differ from the old ones as they are written, without any defaults."""
+    before, after = _written(old), _written(new)
+    source = str(new.config_place or new.gates_place or "")
+    for path in sorted(before.keys() | after.keys()):
+        if before.get(path) != after.get(path):
+            summary = f"`{path}` {_moved(before.get(path), after.get(path))}."
+            yield Setting(controller=old.name, effect="changed", field=path, summary=summary, source=source)
+
+
+def _written(settings: Settings) -> dict[str, Any]:
+    config = {key: value for key, value in (settings.config or {}).items() if key != "kind"}
+    return (dict(leaves(config)) if config else {}) | {
+        f"featureGates.{gate}": on for gate, on in settings.gates.items()
+    }
 
 
 def _meaning(config: Obj) -> Obj:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.judge.answer import answer
-from ktconform.rehearsal.model import WORST_FIRST, Check, Outcome, Rehearsal, Verdict
+from ktconform.rehearsal.model import WORST_FIRST, Check, Item, Note, Outcome, Rehearsal, Verdict
 from ktconform.report.words import count, seconds
 
 
@@ -23,7 +23,13 @@ class Entry:
     @property
     def aside(self) -> str:
         others = f"stood for {count(len(self.members), 'other')}" if self.members else ""
-        return ", ".join(filter(None, (self.verdict.state, others)))
+        gaps = f"gap: {', '.join(self.verdict.gaps)}" if self.verdict.gaps else ""
+        return ", ".join(filter(None, (self.verdict.state, others, gaps)))
+
+    @property
+    def is_plain(self) -> bool:
+        """Its name says all that there is to say."""
+        return self.verdict.outcome == "unaffected" and not self.verdict.gaps
 
     @property
     def findings(self) -> list[tuple[str, str]]:
@@ -33,7 +39,7 @@ class Entry:
         for check in checks:
             if check.outcome == self.verdict.outcome or check.outcome == "broken":
                 shown[check.phase, check.seen].append(check)
-        if self.verdict.outcome == "not-rehearsed" or not shown:
+        if self.verdict.outcome in ("not-rehearsed", "unaffected") or not shown:
             return [("", self.verdict.summary)]
         return [
             (
@@ -59,6 +65,7 @@ class Digest:
             for each in rehearsal.objects
             if not each.represented_by
         ]
+        entries.sort(key=lambda entry: entry.is_plain)
         self.sections: dict[Outcome, list[Entry]] = {
             outcome: found for outcome in WORST_FIRST if (found := [e for e in entries if e.verdict.outcome == outcome])
         }
@@ -68,7 +75,31 @@ class Digest:
 
     @property
     def title(self) -> str:
-        return wording.ANSWERS[self.answer.word]
+        title, rehearsal = wording.ANSWERS[self.answer.word], self.rehearsal
+        caveats = []
+        if accepted := wording.gap_names(rehearsal.account, accepted=True):
+            caveats.append(count(len(accepted), "accepted gap"))
+        if any(setting.effect == "changed" for setting in rehearsal.configuration):
+            caveats.append("changed settings")
+        return f"{title}, with {' and '.join(caveats)}" if caveats and self.answer.word.startswith("safe") else title
+
+    @property
+    def gaps(self) -> list[Item]:
+        return [item for item in self.rehearsal.account if item.gap]
+
+    @property
+    def rest_of_account(self) -> list[Item]:
+        return [item for item in self.rehearsal.account if not item.gap]
+
+    @property
+    def notes(self) -> list[Note]:
+        """Without what was skipped, where the account has it."""
+        accounted = {subject for item in self.rehearsal.account for subject in item.subjects}
+        return [
+            note
+            for note in self.rehearsal.notes
+            if not (note.action == "skipped" and note.objects and accounted.issuperset(note.objects))
+        ]
 
     @property
     def steps_title(self) -> str:

@@ -17,6 +17,7 @@ def html(rehearsal: Rehearsal) -> str:
 
 
 DRAWN = {"rehearsal.html": html, "rehearsal.md": markdown.render}
+RESULTS = [FILE, *DRAWN]
 
 
 def load(path: Path) -> Rehearsal:

@@ -4,9 +4,12 @@ from collections import Counter
 
 from ktconform.kube.objects import dig
 from ktconform.rehearsal import wording
+from ktconform.rehearsal.account import account
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.judge.looks import flavors_of
+from ktconform.rehearsal.judge.settings import given_changes
 from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.render.terminal import show_gaps, show_rest_of_account
 from ktconform.rehearsal.request import Request, shown
 from ktconform.report.screen import QUIET, Screen
 from ktconform.report.words import count, some, title_of
@@ -39,6 +42,17 @@ def show(request: Request, inventory: Inventory, world: World) -> None:
                     ("gates", ", ".join(f"{gate}={str(on).lower()}" for gate, on in gates.items())),
                 ]
             )
+        if inventory.new and inventory.new.settings[name].is_given:
+            changes = list(given_changes(settings, settings.overlaid(inventory.new.settings[name])))
+            screen.heading("NEW CONFIGURATION", title_of(name) + ("" if changes else ", with no change"))
+            for change in changes:
+                screen.item("-", change.summary)
+    items = account(request, inventory, world)
+    show_rest_of_account(screen, items)
     screen.heading("HOW THE COPY WOULD DIFFER FROM THE INPUT")
     for action, what, objects in inventory.notes:
-        screen.item(action.ljust(11), what + (f": {some(objects, 4)}" if objects else ""), QUIET)
+        if action != "skipped" or not inventory.seen.keys() >= set(objects):
+            screen.item(action.ljust(11), what + (f": {some(objects, 4)}" if objects else ""), QUIET)
+    show_gaps(screen, items)
+    if wording.accept_flag(items):
+        screen.paragraph("While a gap is open, the answer cannot be Safe.", indent=2)

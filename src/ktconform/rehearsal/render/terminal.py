@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ktconform.rehearsal import wording
-from ktconform.rehearsal.model import Outcome, Rehearsal
+from ktconform.rehearsal.model import Item, Outcome, Rehearsal
 from ktconform.rehearsal.render.digest import Digest, Entry
 from ktconform.report.escape import one_line
 from ktconform.report.screen import BAD, DOUBT, GOOD, KNOWN, QUIET, STRONG, Screen
@@ -22,18 +22,47 @@ def show(rehearsal: Rehearsal, out: Path | None = None) -> None:
         screen.heading("PROBLEM", f"{problem.part}: {problem.cause}", DOUBT)
         screen.verbatim(problem.log)
     _steps(screen, digest)
+    show_gaps(screen, rehearsal.account)
     for outcome, entries in digest.sections.items():
         _objects(screen, digest, outcome, entries)
     _configuration(screen, rehearsal)
-    if rehearsal.notes:
+    show_rest_of_account(screen, rehearsal.account)
+    if digest.notes:
         screen.heading("HOW THE COPY DIFFERS FROM THE INPUT")
-    for note in rehearsal.notes:
+    for note in digest.notes:
         screen.item(note.action.ljust(11), note.what + (f": {some(note.objects, 2)}" if note.objects else ""), QUIET)
     screen.heading("NOT COVERED")
     for limit in rehearsal.limits:
         screen.item("-", limit)
     page = f"; all of it is in {out / 'rehearsal.html'}" if out else ""
     screen.heading(digest.title.upper(), f"(exit {digest.answer.exit_code}{page})", _ANSWERS[digest.answer.word])
+
+
+def show_gaps(screen: Screen, account: list[Item]) -> None:
+    by_name: dict[str, list[Item]] = {}
+    for item in account:
+        if item.gap:
+            by_name.setdefault(item.gap, []).append(item)
+    if by_name:
+        screen.heading("GAPS", "not tried, and could hide harm", DOUBT)
+    for name, items in by_name.items():
+        screen.item(name, "(accepted)" if items[0].accepted else "", KNOWN if items[0].accepted else DOUBT)
+        for item in items[:_IN_FULL]:
+            screen.item("-", f"{some(item.subjects, 6)}: {item.what}" if item.subjects else item.what, QUIET, indent=4)
+        if rest := items[_IN_FULL:]:
+            screen.item(
+                "-", f"also {some([subject for item in rest for subject in item.subjects], 6)}", QUIET, indent=4
+            )
+    if flag := wording.accept_flag(account):
+        screen.rows([("to accept", flag)], commands=("to accept",))
+
+
+def show_rest_of_account(screen: Screen, account: list[Item]) -> None:
+    for status, title in wording.STATUSES.items():
+        if items := [item for item in account if item.status == status]:
+            screen.heading(title.upper())
+        for item in items:
+            screen.item("-", f"{item.what}: {some(item.subjects, 4)}")
 
 
 def _steps(screen: Screen, digest: Digest) -> None:
@@ -49,7 +78,7 @@ def _steps(screen: Screen, digest: Digest) -> None:
 
 def _objects(screen: Screen, digest: Digest, outcome: Outcome, entries: list[Entry]) -> None:
     screen.heading(wording.outcome(outcome).upper(), digest.size(outcome), _OUTCOMES[outcome])
-    in_full = [] if outcome == "unaffected" else entries[:_IN_FULL]
+    in_full = [entry for entry in entries[:_IN_FULL] if not entry.is_plain]
     explained: set[str] = set()
     for entry in in_full:
         verdict = entry.verdict

@@ -1,0 +1,35 @@
+"""Values that may be credentials, replaced as they are read so that no later step can leak them."""
+
+from typing import Any
+
+from ktconform.kube.objects import Obj
+from ktconform.rehearsal.kinds import HIDDEN
+from ktconform.rehearsal.trees import mappings, values_of
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class Placeholders:
+    """Equal values stay equal, and an empty one stays empty."""
+
+    def __init__(self) -> None:
+        self._given: dict[str, str] = {}
+
+    def __len__(self) -> int:
+        return len(self._given)
+
+    def hide(self, obj: Obj) -> Obj:
+        """Replaces, in place, environment values and the arguments of a configuration's credential plugins."""
+        for mapping in mappings(obj):
+            if isinstance(annotations := mapping.get("annotations"), dict):
+                annotations.pop(_LAST_APPLIED, None)
+            for variable in mapping["env"] if isinstance(mapping.get("env"), list) else ():
+                if isinstance(variable, dict) and variable.get("value"):
+                    variable["value"] = self._for(variable["value"])
+        for plugin in values_of(obj, "execConfig") if obj.get("kind") == "Configuration" else ():
+            if isinstance(plugin, dict) and isinstance(plugin.get("args"), list):
+                plugin["args"] = [self._for(argument) for argument in plugin["args"]]
+        return obj
+
+    def _for(self, value: Any) -> str:
+        return self._given.setdefault(str(value), f"{HIDDEN}{len(self._given) + 1}")
