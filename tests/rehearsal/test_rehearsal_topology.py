@@ -1,5 +1,7 @@
 """Topology placement: reading it, rebuilding it, and judging where the Pods ran."""
 
+from dataclasses import replace
+
 import pytest
 from productions import GPU, HOSTNAME, KUEUE, RACK, REQUIRED, in_one_rack, job, node, placed, racks
 
@@ -92,6 +94,15 @@ def look(*pods, assigned=("b1", "b2"), version="kueue.x-k8s.io/v1beta1"):
 )
 def test_faults_of_placement(seen, expected):
     assert [fault.code for fault in faults("left-alone", seen, seen, True, RULES)] == expected
+
+
+@pytest.mark.parametrize(
+    ("pods", "expected"), [(4, []), (5, ["its 5 Pods must share one example.com/rack, and none holds more than 4"])]
+)
+def test_enlarged_nodes_do_not_hide_that_no_rack_is_large_enough(pods, expected):
+    seen = look(*[pod("b1")] * pods, assigned=["b1"] * pods)
+    found = faults("re-admit", seen, seen, True, replace(RULES, ceilings={}))
+    assert [fault.text for fault in found] == expected
 
 
 def test_another_rack_is_told_and_is_no_change():

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of, quantity
 from ktconform.rehearsal.judge.looks import Look, amount, assignments_of, why_unscheduled
-from ktconform.rehearsal.judge.placement import misplacement, own_selector
+from ktconform.rehearsal.judge.placement import lack_of_room, misplacement
 from ktconform.rehearsal.judge.rules import Rules
-from ktconform.rehearsal.judge.scheduling import is_large_enough
 from ktconform.rehearsal.model import Disturbance
 from ktconform.report.words import count
 
@@ -108,14 +107,7 @@ def _too_large(look: Look, rules: Rules) -> list[Fault]:
 
 
 def _too_large_for_nodes(look: Look) -> list[Fault]:
-    """The copy's nodes have been enlarged too."""
-    for pod in look.running:
-        selector = own_selector(pod, look).items()
-        own = look.nodes.get(dig(pod, "spec.nodeName", ""))
-        others = (node for node in look.nodes.values() if selector <= labels_of(node).items())
-        if own and not is_large_enough(own, pod) and not any(is_large_enough(node, pod) for node in others):
-            return [Fault(f"{TOO_LARGE} for nodes", "its Pods request more than any of their nodes has")]
-    return []
+    return [Fault(f"{TOO_LARGE} for nodes", text)] if (text := lack_of_room(look)) else []
 
 
 def _placement(look: Look, rules: Rules) -> Iterator[Fault]:

@@ -1,58 +1,78 @@
 """Where a job's Pods run in a topology, against where Kueue assigned them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from ktconform.dialects import marks
-from ktconform.kube.objects import Obj, dig, labels_of
+from ktconform.kube.objects import Obj, dig, labels_of, uid_of
 from ktconform.rehearsal import topology
 from ktconform.rehearsal.judge.looks import Look, assignments_of
 from ktconform.rehearsal.judge.rules import Rules
-from ktconform.rehearsal.kinds import KUEUE
+from ktconform.rehearsal.judge.scheduling import room_for
 from ktconform.rehearsal.topology import Domain
 from ktconform.report.words import some
 
 
 def misplacement(look: Look) -> tuple[str, str] | None:
     """The code and the text of a fault."""
-    assignments = assignments_of(look.holding)
-    assigned: dict[str, Counter[Domain]] = {}
-    for assignment in assignments:
-        assigned.setdefault(assignment.get("name", ""), Counter()).update(topology.domains(assignment))
-    is_placed = any(assigned.values())
-    racks: dict[tuple[str, str, str], set[str]] = {}
-    for pod in look.running if assignments else ():
-        pod_set = _pod_set(pod, assigned)
-        level = dig(pod, "metadata.annotations", {}).get(topology.REQUIRED)
-        if level and not is_placed:
+    assigned: dict[str, Counter[Domain]] = defaultdict(Counter)
+    for assignment in assignments_of(look.holding):
+        assigned[assignment.get("name", "")].update(topology.domains(assignment))
+    for pods in _pod_sets(look) if assigned else ():
+        room = assigned.get(_pod_set(pods[0])) if len(assigned) > 1 else next(iter(assigned.values()))
+        level = _required(pods[0])
+        if level and not any(assigned.values()):
             return "unplaced", f"its Pods must share one {level}, but it is admitted with no place in a topology"
-        if not (room := assigned.get(pod_set)):
-            continue
-        domain = next((each for each in +room if dict(each).items() <= _selector(pod).items()), None)
-        if domain is None:
-            wanted = some([_named(each) for each in room], 3)
-            return "off-domain", f"a Pod runs on {_node_name(pod) or 'no node'}, off its assignment to {wanted}"
-        room[domain] -= 1
-        if level and (value := _node_labels(pod, look).get(level)):
-            racks.setdefault((_workload_name(pod), pod_set, level), set()).add(value)
-    for (*_, level), values in racks.items():
+        if room and (stray := _take_places(pods, room)):
+            wanted = some([_named(domain) for domain in room], 3)
+            return "off-domain", f"a Pod runs on {_node_name(stray) or 'no node'}, off its assignment to {wanted}"
+        values = {_node_labels(pod, look).get(level, "") for pod in pods} - {""}
         if len(values) > 1:
             return "split", f"its Pods must share one {level}, but run in {some(sorted(values), 3)}"
     return None
 
 
-def whereabouts(look: Look, rules: Rules) -> str:
+def _take_places(pods: list[Obj], room: Counter[Domain]) -> Obj | None:
+    """Counts each Pod off the domain that it selects, and gives the first that selects none with a place left."""
+    for pod in pods:
+        selector = _selector(pod).items()
+        domain = next((domain for domain, left in room.items() if left and set(domain) <= selector), None)
+        if domain is None:
+            return pod
+        room[domain] -= 1
+    return None
+
+
+def lack_of_room(look: Look) -> str:
+    """The copy's nodes have been enlarged, so that a job may run here that would wait for ever."""
+    for pods in _pod_sets(look) if look.nodes else ():
+        level, selector = _required(pods[0]), own_selector(pods[0], look).items()
+        nodes = [node for node in look.nodes.values() if selector <= labels_of(node).items()]
+        if nodes and not any(room_for(pods[0], node) for node in nodes):
+            return "its Pods request more than any of their nodes has"
+        if nodes and level:
+            room: dict[str | None, float] = defaultdict(float)
+            for node in nodes:
+                room[labels_of(node).get(level)] += room_for(pods[0], node)
+            if len(pods) > (most := max(room.values())):
+                return f"its {len(pods)} Pods must share one {level}, and none holds more than {most:.0f}"
+    return ""
+
+
+def whereabouts(look: Look, rules: Rules, *, with_nodes: bool = True) -> str:
     """Such as `rack=r1 (n1, n2)`. Empty for a job that has no place in a topology."""
     placed = [each for each in assignments_of(look.holding) if topology.assigned_levels(each)]
     flavors = {flavor for each in placed for flavor in each.get("flavors", {}).values()}
     levels = dict.fromkeys(level for flavor in sorted(flavors) for level in rules.levels.get(flavor, ()))
-    nodes: dict[str, set[str]] = {}
+    nodes: dict[str, set[str]] = defaultdict(set)
     for pod in look.running if placed else ():
-        labels = _node_labels(pod, look)
-        domain = tuple((level, labels[level]) for level in levels if level in labels and level != topology.HOSTNAME)
-        if labels:
-            nodes.setdefault(_named(domain), set()).add(_node_name(pod))
-    listed = {domain: some(sorted(names), 4) for domain, names in sorted(nodes.items())}
-    return some([f"{domain} ({names})" if domain else names for domain, names in listed.items()], 4)
+        if labels := _node_labels(pod, look):
+            above = [level for level in levels if level in labels and level != topology.HOSTNAME]
+            nodes[_named(tuple((level, labels[level]) for level in above))].add(_node_name(pod))
+    told = []
+    for domain, names in sorted(nodes.items()):
+        listed = some(sorted(names), 4)
+        told.append(f"{domain} ({listed})" if domain and with_nodes else domain or listed)
+    return some(told, 4)
 
 
 def own_selector(pod: Obj, look: Look) -> dict[str, str]:
@@ -61,15 +81,20 @@ def own_selector(pod: Obj, look: Look) -> dict[str, str]:
     return {key: value for key, value in _selector(pod).items() if key not in chosen}
 
 
-def _pod_set(pod: Obj, assigned: dict[str, Counter[Domain]]) -> str:
-    if len(assigned) == 1:
-        return next(iter(assigned))
+def _pod_sets(look: Look) -> list[list[Obj]]:
+    """The running Pods, by pod set. Each Pod of a Deployment is one of its own."""
+    found = defaultdict(list)
+    for pod in look.running:
+        found[uid_of(pod) if look.kind == "Deployment" else _pod_set(pod)].append(pod)
+    return list(found.values())
+
+
+def _pod_set(pod: Obj) -> str:
     return labels_of(pod).get(topology.POD_SET) or labels_of(pod).get(marks.REPLICATED_JOB, "")
 
 
-def _workload_name(pod: Obj) -> str:
-    """Each Pod of a Deployment has a Workload, and so a place, of its own."""
-    return str(dig(pod, "metadata.annotations", {}).get(f"{KUEUE}/workload", ""))
+def _required(pod: Obj) -> str:
+    return str(dig(pod, "metadata.annotations", {}).get(topology.REQUIRED, ""))
 
 
 def _selector(pod: Obj) -> dict[str, str]:

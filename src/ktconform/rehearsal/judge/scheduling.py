@@ -1,5 +1,6 @@
 """Why the scheduler has not placed a Pod: for want of room, or because no node would ever do."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 from ktconform.kube.objects import Obj, condition, dig, labels_of, name_of, quantity
@@ -35,17 +36,16 @@ def suits(node: Obj, pod: Obj) -> bool:
         and spec.get("nodeSelector", {}).items() <= labels.items()
         and any(_matches(term, node) for term in terms)
         and all(any(_tolerates(each, taint) for each in spec.get("tolerations", [])) for taint in taints)
-        and is_large_enough(node, pod)
+        and room_for(pod, node) > 0
     )
 
 
-def is_large_enough(node: Obj, pod: Obj) -> bool:
+def room_for(pod: Obj, node: Obj) -> float:
+    """How many such Pods the empty node holds."""
     room = dig(node, "status.allocatable", {})
     requests = [dig(container, "resources.requests", {}) for container in pod["spec"]["containers"]]
-    return all(
-        sum(quantity(each.get(name, 0)) for each in requests) <= quantity(room.get(name, 0))
-        for name in {name for each in requests for name in each}
-    )
+    asked = {name: sum(quantity(each.get(name, 0)) for each in requests) for each in requests for name in each}
+    return min((int(quantity(room.get(name, 0)) / asked[name]) for name in asked if asked[name]), default=math.inf)
 
 
 def _matches(term: Obj, node: Obj) -> bool:

@@ -203,7 +203,9 @@ class Disturber:
         else:
             found = self._faults(trial, look)
         sighting = Sighting(trial.disturbance, found + breaches + self._auditor.new_panics(look), look)
-        sighting.whereabouts = whereabouts(look, self._rules)
+        # A job that is admitted once the nodes are enlarged may be given one node where it would need several.
+        was_placed = trial.disturbance in ("left-alone", "replace-pod")
+        sighting.whereabouts = whereabouts(look, self._rules, with_nodes=was_placed)
         if not look.gone:
             sighting.lost_fields = self._lost(trial, look)
         if not sighting.is_sound:
