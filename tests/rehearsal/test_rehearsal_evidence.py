@@ -1,10 +1,13 @@
 """What counts as evidence for a job, and what one job's trouble may cost the others."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 from productions import exported, job, obj, part, queues, runtime, serving, trainjob
 
+from ktconform.errors import Outage
+from ktconform.kube.errors import Refused
 from ktconform.rehearsal.judge.faults import Fault
 from ktconform.rehearsal.judge.findings import Findings, Sighting
 from ktconform.rehearsal.judge.looks import Look
@@ -12,6 +15,7 @@ from ktconform.rehearsal.judge.treatment import Treatment
 from ktconform.rehearsal.judge.verdicts import Evidence, Judge
 from ktconform.rehearsal.plan import shapes
 from ktconform.rehearsal.plan.world import plan
+from ktconform.rehearsal.stage.copy import Copy
 from ktconform.rehearsal.stage.logs import Log
 from ktconform.releases.catalogue import choose
 
@@ -148,3 +152,23 @@ def test_a_job_that_cannot_be_planned_costs_no_other(inventory_of, others):
     [left_out] = world.left_out
     assert (left_out.ref.name, "cannot handle it" in left_out.obstacle) == ("torn", True)
     assert sum(1 + len(each.stands_for) for each in world.jobs) == others
+
+
+@pytest.mark.parametrize("error", [KeyError("odd"), Refused(422, {"message": "odd"}), Outage("API server", "500 odd")])
+def test_an_error_about_one_job_gives_up_that_job(inventory_of, error):
+    world = plan(inventory_of(job("bad"), job("good")), RELEASES)
+    (bad, good), copy = world.jobs, Copy(Mock(), world, Findings(None))
+    copy.uids = {bad.ref: "1", good.ref: "2"}
+    with copy.failing_alone(bad.ref):
+        raise error
+    assert copy.jobs == [good]
+    assert "odd" in copy.findings.unbuilt[bad.ref]
+
+
+def test_an_outage_of_the_cluster_is_laid_to_no_job(inventory_of):
+    world, site = plan(inventory_of(job("j")), RELEASES), Mock()
+    site.probes.try_writes.side_effect = Outage("API server", "no answer")
+    copy = Copy(site, world, Findings(None))
+    with pytest.raises(Outage, match="no answer"), copy.failing_alone(world.jobs[0].ref):
+        raise Outage("API server", "500")
+    assert not copy.findings.unbuilt
