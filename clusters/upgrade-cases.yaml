@@ -33,6 +33,8 @@ objects:
   remedy: 'Remove `value: ""`, `readOnly: false` and fields newer than Kueue from the manifest, and submit it anew.'
 
 configuration:
+- seen: unknown field "certManagement.webhook
+  remedy: Trainer v2.4 calls them `certManagement.serviceName` and `certManagement.secretName`.
 - seen: unknown field
   remedy: >-
     Remove the fields that the error names. In v1beta2 a section is on by being there, so drop `enable`, and

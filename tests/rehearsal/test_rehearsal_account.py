@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -21,6 +22,7 @@ from ktconform.rehearsal.inputs.sources import Text
 from ktconform.rehearsal.judge.answer import answer
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Item, Rehearsal, Setting, Step, Verdict
+from ktconform.rehearsal.plan import configs
 from ktconform.rehearsal.plan.world import plan
 from ktconform.rehearsal.render import markdown, outputs
 from ktconform.rehearsal.request import Request, releases
@@ -177,6 +179,18 @@ def test_new_settings_replace_only_what_they_give(saved, inventory_of, new, has_
     inventory = inventory_of(*CLEAN, manager())
     result = inventory.settings.overlaid(read_settings(saved(text(*new), "new.json"), inventory))["kueue"]
     assert (result.config, result.gates) == (configuration("pod") if has_new_config else configuration(), gates)
+
+
+@pytest.mark.parametrize(("edits", "is_carried_over"), [({}, False), ({"controller": {}}, True)])
+def test_only_an_edited_configuration_of_trainer_is_carried_over(inventory_of, monkeypatch, edits, is_carried_over):
+    head = {"apiVersion": "config.trainer.kubeflow.org/v1alpha1", "kind": "Configuration"}
+    old, new = (head | {"certManagement": {field: "a"}} for field in ("webhookServiceName", "serviceName"))
+    monkeypatch.setattr(configs.shipped, "configuration", lambda manifests: manifests[0])
+    inventory = inventory_of(old | edits)
+    configs.setup(SimpleNamespace(name="trainer", manifests=[old]), inventory.settings["trainer"], [], inventory.notes)
+    carried = inventory.settings.overlaid(None)["trainer"]
+    result = configs.setup(SimpleNamespace(name="trainer", manifests=[new]), carried, [], inventory.notes)
+    assert result.config == (old | edits if is_carried_over else new)
 
 
 def test_a_queue_that_changes_in_to_config_is_refused(saved, inventory_of):

@@ -105,10 +105,12 @@ def _rehearse(arguments: argparse.Namespace, out: Path) -> int:
         if not existed:
             stack.enter_context(claimed_folder(out, outputs.RESULTS))
         rehearsal = rehearse(request, inventory, inventory.new.settings if inventory.new else None, say)
+        # Helm values that a chart ignores join the record last, and belong in the headline too.
+        rehearsal.answer = answer(rehearsal)
         outputs.write_all(rehearsal, out)
     say("")
     terminal.show(rehearsal, out)
-    return (rehearsal.answer or answer(rehearsal)).exit_code
+    return rehearsal.answer.exit_code
 
 
 def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:

@@ -42,4 +42,4 @@ def mark(verdicts: list[Verdict], items: list[Item]) -> None:
         found = gaps.get(wording.name(verdict), [])
         verdict.gaps = list(dict.fromkeys(item.gap for item in found))
         if found and verdict.outcome == "unaffected":
-            verdict.summary = f"unaffected as far as it was tried, but {'; '.join(item.what for item in found)}"
+            verdict.summary = f"unaffected only as far as it was tried: {'; '.join(item.what for item in found)}"

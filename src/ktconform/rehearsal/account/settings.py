@@ -74,6 +74,8 @@ def _fields(settings: Settings, replaced: list[str]) -> Iterator[str]:
 
 def _installation_changes(ledger: Ledger, old: Settings, new: Settings) -> None:
     for field in replaced_fields(old.name, old.config or {}):
-        if dig(new.config, field) not in (None, dig(old.config, field)):
+        was, now = dig(old.config, field), dig(new.config, field)
+        is_faster = field.startswith("clientConnection.") and type(was) is type(now) is int and now > was >= 0
+        if now not in (None, was) and not is_faster:
             what = "it changes, and the copy has a value of its own before and after"
             ledger.gap("installation-changes", what, f"{TITLES[old.name]} {field}{_NEW}")

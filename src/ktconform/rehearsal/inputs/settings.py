@@ -27,6 +27,7 @@ _IMAGES = {
     "trainer": re.compile("trainer-controller-manager"),
     "jobset": re.compile(r"jobset(?:-rhel\d+)?"),
 }
+_CONFIG_FILE = "controller_manager_config.yaml"
 _CONTAINERS = ("manager", "controller")
 _CHART_KEYS = {
     "kueue": {"managerConfig", "controllerManager", "enableCertManager", "enablePrometheus", "enableKueueViz"},
@@ -49,6 +50,8 @@ class Settings:
     helm_values: list[tuple[Obj, Place]] = field(default_factory=list)
     image_tag: str = ""
     has_deployment: bool = False
+    is_unedited: bool = False
+    """Its configuration is known to be the one that a release ships."""
     values_from: set[str] = field(default_factory=set)
     """The names of the files and ConfigMaps that held its Helm values."""
 
@@ -60,7 +63,9 @@ class Settings:
         """Helm values replace everything. A configuration leaves the flags as they are, and a Deployment the file."""
         if new.helm_values:
             return new
-        result = replace(self, config=new.config, config_place=new.config_place) if new.config else self
+        result = self
+        if new.config:
+            result = replace(self, config=new.config, config_place=new.config_place, is_unedited=False)
         return (
             replace(result, gates=new.gates, gates_place=new.gates_place) if new.gates or new.has_deployment else result
         )
@@ -164,7 +169,7 @@ class AllSettings(dict[str, Settings]):
         for container in containers if isinstance(containers, list) else []:
             image, _, tag = str(dig(container, "image", "")).partition("@")[0].rpartition("/")[2].partition(":")
             by_image = (name for name, pattern in _IMAGES.items() if pattern.fullmatch(image))
-            if dig(container, "name") in _CONTAINERS and (name := next(by_image, "") or _named(obj)):
+            if name := next(by_image, "") or (_named(obj) if dig(container, "name") in _CONTAINERS else ""):
                 words = " ".join(str(word) for key in ("command", "args") for word in _as_list(container.get(key)))
                 flags = re.findall(r"-feature-gates[= ](\S+)", words)
                 pairs = [pair.partition("=") for flag in flags for pair in flag.split(",") if pair]
@@ -181,7 +186,8 @@ def _named(deployment: Obj) -> str:
     for controller in _IMAGES:
         own = f"(?:kubeflow-)?{controller}"
         is_labelled = re.fullmatch(own, app) and name.endswith("controller-manager")
-        if is_labelled or re.fullmatch(f"{own}-controller-manager", name):
+        reads_its_file = name.endswith(f"{controller}-controller-manager") and _CONFIG_FILE in str(deployment)
+        if is_labelled or reads_its_file or re.fullmatch(f"{own}-controller-manager", name):
             return controller
     return ""
 

@@ -16,12 +16,16 @@ _SETTINGS_SHOWN = 6
 def answer(rehearsal: Rehearsal) -> Answer:
     word, finding = _decided(rehearsal)
     sentences = [finding]
-    # After a refusal or a failure every job is a gap, which would only bury the cause.
-    if not (_refusals(rehearsal) or rehearsal.problems):
+    if not was_cut_short(rehearsal):
         sentences += [wording.open_gaps(rehearsal.account), wording.accepted_gaps(rehearsal.account)]
     sentences += _settings(rehearsal)
     summary = " ".join(filter(None, sentences))
     return Answer.model_validate({"word": word, "summary": summary, "exit_code": _EXIT_CODES[word]})
+
+
+def was_cut_short(rehearsal: Rehearsal) -> bool:
+    """After a refusal or a failure every job may be a gap, and accepting that would change nothing."""
+    return bool(_refusals(rehearsal) or rehearsal.problems)
 
 
 def _decided(rehearsal: Rehearsal) -> tuple[str, str]:

@@ -44,6 +44,10 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
     if settings.config is None and not settings.gates:
         return plain
     config, gates = copied(settings.config or plain.config), dict(settings.gates)
+    # The old release is set up first. Applying the new manifests replaces a ConfigMap that nobody has edited.
+    if name != "kueue" and (settings.is_unedited or settings.config == plain.config):
+        settings.is_unedited, config = True, plain.config
+        notes.add("substituted", f"{title}'s configuration, as it is unedited, by the one that each release ships")
     if replaced := replaced_fields(name, settings.config or {}):
         notes.add("substituted", f"these fields of {title}'s configuration, by settings for loopback", *replaced)
     return Setup(install, config, gates, str(settings.config_place or settings.gates_place), plain)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ktconform.rehearsal import wording
-from ktconform.rehearsal.judge.answer import answer
+from ktconform.rehearsal.judge.answer import answer, was_cut_short
 from ktconform.rehearsal.model import WORST_FIRST, Check, Item, Note, Outcome, Rehearsal, Verdict
 from ktconform.report.words import count, seconds
 
@@ -85,7 +85,9 @@ class Digest:
 
     @property
     def gaps(self) -> list[Item]:
-        return [item for item in self.rehearsal.account if item.gap]
+        """When a rehearsal was cut short, the objects that it did not reach are shown only under their outcome."""
+        unreached = ("jobs-not-rehearsed", "objects-not-rehearsed") if was_cut_short(self.rehearsal) else ()
+        return [item for item in self.rehearsal.account if item.gap and item.gap not in unreached]
 
     @property
     def rest_of_account(self) -> list[Item]:

@@ -22,7 +22,7 @@ def show(rehearsal: Rehearsal, out: Path | None = None) -> None:
         screen.heading("PROBLEM", f"{problem.part}: {problem.cause}", DOUBT)
         screen.verbatim(problem.log)
     _steps(screen, digest)
-    show_gaps(screen, rehearsal.account)
+    show_gaps(screen, digest.gaps)
     for outcome, entries in digest.sections.items():
         _objects(screen, digest, outcome, entries)
     _configuration(screen, rehearsal)
