@@ -83,6 +83,7 @@ DOUBTFUL = [
     ("export.tgz", "", "unread-input"),
     ("kueue.tf", 'set { name = "controllerManager.featureGates[0].name" }', "unread-configuration"),
     ("patch.yaml", "- {op: add, path: /spec/template/spec/containers/0/args/-, value: x}", "unread-configuration"),
+    ("part.yaml", "waitForPodsReady: {timeout: 1m}", "unread-configuration"),
     ("operator.json", text(OPERATED), "unread-configuration"),
     ("files.json", text(argo(chart="kueue", helm={"valueFiles": ["prod.yaml"]})), "unread-configuration"),
     ("set.json", text(argo(chart="kueue", helm={"parameters": [{"name": "featureGates"}]})), "unread-configuration"),

@@ -14,6 +14,7 @@ _CONTROLLERS = re.compile("kueue|trainer|jobset", re.IGNORECASE)
 _GATES = re.compile("feature[-_]?gates", re.IGNORECASE)
 _CONFIGURATION = re.compile(
     rf"config\.{_GROUPS}/|managerConfig|controller_manager_config|(?:kueue|jobset)-manager-config|trainer-config"
+    "|waitForPodsReady|manageJobsWithoutQueueName|managedJobsNamespaceSelector"
 )
 _PATCH = re.compile(r"""\bpath["']?: *["']?/(?:data/|spec/template/spec/containers/\d+/(?:args|command))""")
 _OBJECTS = re.compile(
