@@ -71,6 +71,7 @@ def test_a_member_has_an_outcome_only_between_two_jobs_that_agree(inventory_of):
     assert {n: found[f"gpus{n}"].outcome for n in expected} == expected
     assert (found["gpus40"].represented_by, found["gpus17"].represented_by) == ("gpus63", "")
     assert "charged" not in found["gpus40"].summary
+    assert found["gpus40"].state == ""
 
 
 def test_a_later_phase_that_is_cut_short_leaves_the_upgrades_results(inventory_of):

@@ -140,7 +140,8 @@ class Judge:
     def _of_member(self, member: Job, stood_in: Verdict, rehearsed: dict[Ref, Verdict]) -> Verdict:
         """It takes the outcome of the job that stood for it, and none of that job's figures."""
         verdict = self._not_rehearsed(member.ref)
-        verdict.state = stood_in.state
+        # Whether a manifest runs or waits depends on the jobs before it, so another's state says nothing of its own.
+        verdict.state = "" if member.state == "new" else member.state
         smaller = rehearsed.get(member.lower_bound) if member.lower_bound else stood_in
         if smaller is None or smaller.outcome != stood_in.outcome:
             below = f"{smaller.name}, which is {outcome(smaller.outcome)}" if smaller else "one that is not rehearsed"
