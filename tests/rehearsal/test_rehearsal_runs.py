@@ -152,7 +152,8 @@ def test_a_real_upgrade_breaks_trainjobs_and_the_steps_save_them(rehearse, saved
     """The sample production, and a Job on racks whose placement the new Kueue must take over."""
     old = "kueue.x-k8s.io/v1beta1"
     spare = node("spare", {"example.com/capacity": "reserved"}, gpus=8)
-    on_racks = saved(text(*racks(old), spare, *placed(in_one_rack("racked"), "b1", "b2", version=old)))
+    racked = placed(in_one_rack("racked"), "b1", "b2", version=old)
+    on_racks = saved(text(*racks(old), spare, *racked, configuration(version="v1beta1")))
     new = f"{KUEUE},trainer={catalogue()['default']['trainer']}"
     result = rehearse(
         "--from", "kueue=v0.15.0,trainer=v2.1.0", "--to", new, MANIFESTS / "sample-production.yaml", on_racks
