@@ -9,8 +9,8 @@ import pytest
 from ktconform.cli import cluster_options
 from ktconform.cli.console import say
 from ktconform.errors import BadInput, Outage
+from ktconform.observe.timeouts import Timeouts
 from ktconform.runner.phases import Phases
-from ktconform.scenario.session import Timeouts
 
 pytest_plugins = ["ktconform.runner.plugin"]
 

@@ -3,8 +3,8 @@
 import pytest
 from pytest_bdd import parsers, scenarios, step
 
+from ktconform.language.phrases import definitions
 from ktconform.layout import FEATURES
-from ktconform.runner.vocabulary import definitions
 
 pytestmark = pytest.mark.usefixtures("world")
 

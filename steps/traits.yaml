@@ -2,11 +2,15 @@
 #
 # A trait says where it lives: under a kind's name, under `any` kind, or relative to the `job` template, the `pod`
 # template or the `container` of whichever kind has one. Paths are those of the newest releases.
-#   codec    how the quoted text maps to the value; see scenario/language/codecs.py
+#   codec    how the quoted text maps to the value; see language/codecs.py
 #   partial  other items may stand beside those that are named
 #   scoped   the items name cluster-wide objects of the scenario
 #   key      the trait is this one key of the mapping at its path
-# A trait with no path is worked out by scenario/language/readers.py or writers.py.
+#   size     it is also the size of every kind whose record gives this path
+#   needs    the controller without which it means nothing
+#   amounts  its items are amounts of resources
+#   of       the kinds on which a trait with no path can be looked for
+# A trait with no path is worked out by language/readers.py or writers.py.
 
 # Any object
 label: {means: One of its own labels., codec: pairs, partial: true, any: metadata.labels, Update: labels}
@@ -23,22 +27,22 @@ missing owner: {means: A controller reference to a Job that does not exist.}
 field: {means: "Any field, written path: YAML.", codec: field, any: ""}
 
 # Jobs
-queue: {means: The LocalQueue that it names., codec: text, any: metadata.labels, key: kueue.x-k8s.io/queue-name, Workload: spec.queueName}
-priority class: {means: The WorkloadPriorityClass that it names., codec: text, scoped: true, any: metadata.labels, key: kueue.x-k8s.io/priority-class, Workload: spec.priorityClassRef.name}
-time limit: {means: The seconds for which Kueue lets it run., codec: text, any: metadata.labels, key: kueue.x-k8s.io/max-exec-time-seconds}
+queue: {means: The LocalQueue that it names., codec: text, any: metadata.labels, key: kueue.x-k8s.io/queue-name, Workload: spec.queueName, needs: kueue}
+priority class: {means: The WorkloadPriorityClass that it names., codec: text, scoped: true, any: metadata.labels, key: kueue.x-k8s.io/priority-class, Workload: spec.priorityClassRef.name, needs: kueue}
+time limit: {means: The seconds for which Kueue lets it run., codec: text, any: metadata.labels, key: kueue.x-k8s.io/max-exec-time-seconds, needs: kueue}
 suspend: {means: Its suspend flag., codec: yaml, any: spec.suspend}
 managedBy: {means: The controller that is to run it., codec: text, any: spec.managedBy}
 parallelism: {means: How many Pods a Job runs at once., codec: yaml, job: spec.parallelism}
 completions: {means: How many Pods of a Job must succeed., codec: yaml, job: spec.completions}
-replicas: {means: "The copies of a replicated job, or the Pods of a Deployment or StatefulSet.", codec: yaml, replicated: replicas, Deployment: spec.replicas, StatefulSet: spec.replicas}
+replicas: {means: "The copies of a replicated job, or the Pods of a Deployment or StatefulSet.", codec: yaml, replicated: replicas, size: spec.replicas}
 ready replicas: {means: The ready Pods that a Deployment or StatefulSet reports., codec: yaml, any: status.readyReplicas}
 active Pods: {means: The active Pods that a Job reports., codec: yaml, Job: status.active}
-jobs: {means: "The replicated jobs of a runtime, JobSet or override, or the pod sets of a Workload."}
+jobs: {means: "The replicated jobs of a runtime, JobSet or override, or the pod sets of a Workload.", of: [Workload, JobSet, Runtime, Override]}
 dependency: {means: A replicated job that must be ready before this one is made., codec: dependencies, replicated: dependsOn}
 job status: {means: "The counts of Jobs that a TrainJob or JobSet reports, such as active=1.", codec: pairs, partial: true, TrainJob: "status.jobsStatus[name={job}]", JobSet: "status.replicatedJobsStatus[name={job}]"}
 Job label: {means: A label of a Job template., codec: pairs, partial: true, job: metadata.labels}
 Job field: {means: "Any field of a Job template, written path: YAML.", codec: field, job: ""}
-group of: {means: "A Pod group of one, named after that job's Workload."}
+group of: {means: "A Pod group of one, named after that job's Workload.", needs: kueue}
 
 # Pod templates
 selector: {means: The node selector., codec: pairs, pod: spec.nodeSelector, Update: nodeSelector}
@@ -60,8 +64,8 @@ Pod field: {means: "Any field of the Pod template, written path: YAML.", codec: 
 image: {means: The image., codec: text, container: image, TrainJob: spec.trainer.image}
 command: {means: The command., codec: words, container: command, TrainJob: spec.trainer.command}
 arguments: {means: The arguments., codec: words, container: args, TrainJob: spec.trainer.args}
-requests: {means: The resource requests. Each container starts with cpu=1., codec: quantities, container: resources.requests, TrainJob: spec.trainer.resourcesPerNode.requests}
-limits: {means: The resource limits., codec: quantities, container: resources.limits, TrainJob: spec.trainer.resourcesPerNode.limits}
+requests: {means: The resource requests. Each container starts with cpu=1., codec: quantities, container: resources.requests, TrainJob: spec.trainer.resourcesPerNode.requests, amounts: true}
+limits: {means: The resource limits., codec: quantities, container: resources.limits, TrainJob: spec.trainer.resourcesPerNode.limits, amounts: true}
 variables: {means: The environment., codec: variables, container: env, TrainJob: spec.trainer.env}
 mounts: {means: "The volume mounts, each written volume:path.", codec: mounts, container: volumeMounts}
 container field: {means: "Any field of a container, written path: YAML.", codec: field, container: ""}
@@ -76,9 +80,9 @@ deadline: {means: The seconds for which Trainer lets a TrainJob run., codec: yam
 framework: {means: "The framework of a runtime: Torch, or MPI with a launcher that only launches."}
 JobSet label: {means: A label that is meant for the JobSet., codec: pairs, partial: true, Runtime: spec.template.metadata.labels, Override: trainingRuntimeSpec.template.metadata.labels}
 JobSet annotation: {means: An annotation that is meant for the JobSet., codec: pairs, partial: true, Runtime: spec.template.metadata.annotations, Override: trainingRuntimeSpec.template.metadata.annotations}
-overrides: {means: "The managers of a TrainJob's overrides, apart from Kueue's."}
-managers: {means: "The managers of all of a TrainJob's overrides, Kueue's included."}
-override count: {means: "How many overrides a TrainJob has, Kueue's included. Empty ones make up the number."}
+overrides: {means: "The managers of a TrainJob's overrides, apart from Kueue's.", of: [TrainJob]}
+managers: {means: "The managers of all of a TrainJob's overrides, Kueue's included.", of: [TrainJob]}
+override count: {means: "How many overrides a TrainJob has, Kueue's included. Empty ones make up the number.", of: [TrainJob]}
 manager: {means: The manager of an override., codec: text, Override: manager}
 time: {means: The time of an override., codec: text, Override: time}
 the spec of: {means: A copy of that TrainJob's stored spec.}
@@ -86,7 +90,7 @@ the spec of: {means: A copy of that TrainJob's stored spec.}
 # Workloads
 count: {means: The Pods of a pod set., codec: yaml, Workload: "spec.podSets[{pod_set}].count"}
 priority: {means: The priority of a Workload or of a priority class., codec: yaml, Workload: spec.priority, WorkloadPriorityClass: value}
-charge: {means: The quota that is reserved for a Workload.}
+charge: {means: The quota that is reserved for a Workload., amounts: true, of: [Workload]}
 check: {means: The state of a Workload's admission check., codec: text, Workload: "status.admissionChecks[0].state"}
 reclaimable Pods: {means: The Pods of a pod set whose quota has been given back., codec: yaml, Workload: "status.reclaimablePods[{pod_set}].count"}
 retries: {means: How often a Workload has been queued again for unready Pods., codec: yaml, Workload: status.requeueState.count}
@@ -94,9 +98,9 @@ retries: {means: How often a Workload has been queued again for unready Pods., c
 # Flavors, nodes and queues
 taints: {means: "The taints of a flavor or a node, each written key=value:Effect.", codec: taints, ResourceFlavor: spec.nodeTaints, Node: spec.taints}
 node labels: {means: The node labels of a flavor., codec: pairs, ResourceFlavor: spec.nodeLabels}
-flavors: {means: "The flavors of a queue, which are otherwise all those described before it; or those assigned to a Workload."}
-quota: {means: "The nominal quota of each flavor of a queue, which is otherwise cpu=16."}
-usage: {means: The quota in use that a queue reports., partial: true}
+flavors: {means: "The flavors of a queue, which are otherwise all those described before it; or those assigned to a Workload.", of: [Workload]}
+quota: {means: "The nominal quota of each flavor of a queue, which is otherwise cpu=16.", amounts: true}
+usage: {means: The quota in use that a queue reports., partial: true, amounts: true, of: [ClusterQueue]}
 cohort: {means: The cohort of a queue., codec: text, scoped: true, ClusterQueue: spec.cohortName}
 preemption: {means: Which of its own Workloads a queue preempts., codec: text, ClusterQueue: spec.preemption.withinClusterQueue}
 reclaim: {means: Which borrowers a queue preempts to get its quota back., codec: text, ClusterQueue: spec.preemption.reclaimWithinCohort}

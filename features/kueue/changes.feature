@@ -115,7 +115,7 @@ Feature: Other changes to a queued job, its flavor and its priority
       Given a queue with quota "cpu=0"
       And a queue "roomy"
       And a queued Job "train"
-      And "train" is waiting
+      And "train" stays waiting
       When "train" is given queue "roomy"
       Then the Workload of "train" has queue "roomy"
       And "train" is running

@@ -185,7 +185,7 @@ Feature: Eviction, preemption and deactivation
       When the <queue> is given stop policy "Hold"
       And the <queue> has condition "Active=False (Stopped)"
       And a queued Job "newcomer" is created
-      Then "newcomer" stays waiting because of "Inadmissible"
+      Then "newcomer" stays waiting because of "is inactive"
       And the Workload of "train" has never been evicted
       And "train" is running
 
@@ -296,6 +296,8 @@ Feature: Eviction, preemption and deactivation
     @EVI-14/timeout
     Scenario: The Job is evicted when its time is up
       Then the Workload of "train" has had condition "Evicted=True (PodsReadyTimeout)"
+      When someone deletes "train"
+      Then "train" is gone
 
     @EVI-14/limit
     Scenario: After its one retry it is deactivated

@@ -32,6 +32,13 @@ Feature: Tolerations, and changing them
       Step: the Workload of "train" has tolerations
       Seen: no tolerations
       Report: kueue#1304
+    Known violation: An edit that lands while the scheduler is trying the Workload is lost, and the job waits on
+      In: Kueue from v0.19.0
+      Scenarios: matching
+      Step: "train" is running
+      Seen: though Kueue has seen its change
+      Racy: the scheduler files the edited Workload under its verdict on the old one; the scenario waits for rest first
+      Report: none known
 
     Background:
       Given a flavor with taints "pool=spot:NoSchedule"
@@ -41,6 +48,7 @@ Feature: Tolerations, and changing them
 
     @TOL-02/matching
     Scenario: A matching toleration gets the Job admitted
+      Given "train" stays waiting
       When "train" gains tolerations "pool=spot:NoSchedule"
       Then the Workload of "train" has tolerations "pool=spot:NoSchedule"
       And "train" is running
@@ -68,7 +76,7 @@ Feature: Tolerations, and changing them
       Given a flavor with taints "pool=spot:NoSchedule"
       And a queue
       And a queued JobSet "train"
-      And "train" is waiting because of "untolerated taint"
+      And "train" stays waiting because of "untolerated taint"
       When "train" gains tolerations "pool=spot:NoSchedule"
       Then the Workload of "train" has tolerations "pool=spot:NoSchedule"
       And the Pods of "train" have tolerations "pool=spot:NoSchedule"
@@ -87,6 +95,7 @@ Feature: Tolerations, and changing them
 
     @TOL-04/matching
     Scenario: A matching toleration in the user's override gets the TrainJob admitted
+      Given "train" stays waiting
       When "train" gains tolerations "pool=spot:NoSchedule"
       Then the Workload of "train" has tolerations "pool=spot:NoSchedule"
       And the Pods of "train" have tolerations "pool=spot:NoSchedule"

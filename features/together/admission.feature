@@ -89,7 +89,7 @@ Feature: Queueing and admitting a TrainJob
     @ADM-09/late-queue
     Scenario: It starts once the queue is made
       Given a queued TrainJob "train"
-      And "train" is waiting because of "Inadmissible"
+      And "train" is waiting because of "doesn't exist"
       When a queue is created
       Then "train" is running
 

@@ -11,7 +11,7 @@ Feature: Kueue's override beside everyone else's
     Also known as: KUE-01
     Releases: Kueue from v0.17.0 with Trainer from v2.2.0
     Known violation: Kueue's override is appended even where there is one, so an exported TrainJob is refused (O2, D16)
-      In: Kueue before v0.20.0
+      In: Kueue before v0.19.4
       Scenarios: from-export
       Step: a TrainJob "copy" is tried
       Seen: Duplicate value
@@ -138,7 +138,7 @@ Feature: Kueue's override beside everyone else's
 
     Source: kueue#15161, kueue#15162
     Known violation: The flavor's tolerations replace the runtime's and the user's (O1)
-      In: Kueue before v0.20.0
+      In: Kueue before v0.19.4
       Scenarios: runtime, user, placed
       Step: the JobSet of "train" has tolerations "own=yes:NoSchedule, pool=spot:NoSchedule"
       Seen: tolerations "pool=spot:NoSchedule"
@@ -345,19 +345,19 @@ Feature: Kueue's override beside everyone else's
 
     Source: trainer#3888, kueue#14836
     Known violation: A TrainJob with an empty or false value is admitted and charged, and stays suspended for ever (O14, D1)
-      In: Kueue with Trainer from v2.2.0
+      In: Kueue before v0.18.7, v0.19.3 with Trainer from v2.2.0
       Scenarios: empty-variable, writable-mount
       Step: "train" is running
       Seen: suspended with 0 running Pods; its JobSet is suspended; its Workload is admitted
       Report: trainer#3888
     Known violation: A false value is dropped from the user's override (O14)
-      In: Kueue with Trainer before v2.2.0
+      In: Kueue before v0.18.7, v0.19.3 with Trainer before v2.2.0
       Scenarios: writable-mount
       Invariant: INV-10
       Seen: another owner's override was changed
       Report: trainer#3888
     Known violation: Resumed by hand, a TrainJob with an empty value cannot be suspended again, and makes Pods without quota (O14)
-      In: Kueue with Trainer from v2.2.0
+      In: Kueue before v0.18.7, v0.19.3 with Trainer from v2.2.0
       Scenarios: resumed-by-hand
       Step: "train" is suspended
       Seen: unsuspended

@@ -1,1 +1,5 @@
 """A behaviour-driven conformance suite for Kueue and Kubeflow Trainer."""
+
+from ktconform import compat
+
+compat.install()

@@ -6,7 +6,7 @@ import sys
 import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
-from ktconform.clusters import permissions, tenancy
+from ktconform.clusters import lease, permissions
 from ktconform.clusters.base import RUN_LABEL
 from ktconform.errors import Outage
 from ktconform.files import yaml_documents
@@ -58,7 +58,7 @@ def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tes
         assert found in namespaces
         return found
 
-    with tenancy.Tenancy(staging.access, "live", print):
+    with lease.RunLease(staging.access, "live", print):
         before = staging.objects().keys()
         command = [sys.executable, "-m", "ktconform", "run", *tester, "--only", "founding", "--yes"]
         with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as run:
@@ -80,13 +80,13 @@ def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tes
 
 def test_a_run_on_another_machine_is_alive_only_while_it_shows_a_pulse(staging, monkeypatch):
     with monkeypatch.context() as elsewhere:
-        elsewhere.setattr(tenancy, "_machine", lambda: "another")
-        run = tenancy.Tenancy(staging.access, "far", print)
+        elsewhere.setattr(lease, "_machine", lambda: "another")
+        run = lease.RunLease(staging.access, "far", print)
     with run:
-        assert tenancy.is_alive(staging.api, "far", print)
+        assert lease.is_alive(staging.api, "far", print)
         run._leaving.set()
-        monkeypatch.setattr(tenancy, "SILENCE_SECONDS", 4)
-        assert not tenancy.is_alive(staging.api, "far", print)
+        monkeypatch.setattr(lease, "SILENCE_SECONDS", 4)
+        assert not lease.is_alive(staging.api, "far", print)
 
 
 def test_a_dropped_connection_does_not_end_the_clean_up(staging, monkeypatch):
@@ -98,6 +98,6 @@ def test_a_dropped_connection_does_not_end_the_clean_up(staging, monkeypatch):
         delete(api, obj)
 
     monkeypatch.setattr(Api, "delete", drop_once)
-    with tenancy.Tenancy(staging.access, "dropped", print):
-        assert staging.api.get(NAMESPACES, tenancy.marker_name("dropped"))
-    assert (drops, staging.api.get(NAMESPACES, tenancy.marker_name("dropped"))) == ([], None)
+    with lease.RunLease(staging.access, "dropped", print):
+        assert staging.api.get(NAMESPACES, lease.marker_name("dropped"))
+    assert (drops, staging.api.get(NAMESPACES, lease.marker_name("dropped"))) == ([], None)

@@ -4,8 +4,8 @@ import pytest
 
 from ktconform.clusters.base import kueue_configurations
 from ktconform.clusters.kind import installation
-from ktconform.clusters.kind.cargo import Cargo
 from ktconform.clusters.kind.controller import KindController
+from ktconform.clusters.kind.node_images import LoadableImage
 from ktconform.clusters.shipped import configuration
 from ktconform.kube.objects import dig
 from ktconform.releases import catalogue, manifests
@@ -17,7 +17,7 @@ KUEUE = catalogue.program("kueue")
 
 def test_kueue_is_installed_reconfigured_and_taken_over(staging, tmp_path):
     api, released = staging.api, manifests.released(KUEUE, KUEUE.newest, print)
-    kueue = KindController("kueue", released, Cargo("given", "sha256:1", "loaded:1"), tmp_path / "log", 2.0)
+    kueue = KindController("kueue", released, LoadableImage("given", "sha256:1", "loaded:1"), tmp_path / "log", 2.0)
     first, second = (each.over(configuration(released), KUEUE.newest) for each in kueue_configurations()[:2])
 
     def install(config, *, without=""):

@@ -12,9 +12,9 @@ from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from ktconform.clusters import shipped
 from ktconform.clusters.kind import claims, shape
-from ktconform.clusters.kind.cargo import Cargo
 from ktconform.clusters.kind.controller import KindController
 from ktconform.clusters.kind.engine import Engine
+from ktconform.clusters.kind.node_images import LoadableImage
 from ktconform.kube.objects import dig
 from ktconform.releases import catalogue, manifests
 from ktconform.spec.versions import CONTROLLERS
@@ -55,7 +55,7 @@ def test_a_users_configuration_keeps_its_images_and_has_the_last_word(tmp_path):
 @pytest.mark.parametrize("name", CONTROLLERS)
 def test_a_releases_manifests_get_our_image_and_configuration(name, tmp_path):
     released = manifests.released(catalogue.program(name), catalogue.program(name).newest, print)
-    controller = KindController(name, released, Cargo("given", "sha256:1", "loaded:1"), tmp_path / "log", 1.0)
+    controller = KindController(name, released, LoadableImage("given", "sha256:1", "loaded:1"), tmp_path / "log", 1.0)
     plain, changed = controller.manifests(), controller.manifests({"changed": True})
     container = manifests.manager(name, plain)
     assert (container["image"], container["imagePullPolicy"]) == ("loaded:1", "Never")
@@ -129,6 +129,6 @@ def test_clean_deletes_a_cluster_that_was_due_and_no_other(engine, monkeypatch, 
 def test_a_reused_node_gets_an_image_again_if_its_tag_has_moved():
     held = {"docker.io/library/kueue:dev": "sha256:manifest-2", "sha256:id-2": "sha256:manifest-2"}
     held |= {"sha256:id-1": "sha256:manifest-1"}
-    assert Cargo("kueue:dev", "sha256:id-2", "kueue:dev").is_among(held)
-    assert not Cargo("kueue:dev", "sha256:id-1", "kueue:dev").is_among(held)
-    assert not Cargo("kueue:new", "sha256:id-2", "kueue:new").is_among(held)
+    assert LoadableImage("kueue:dev", "sha256:id-2", "kueue:dev").is_among(held)
+    assert not LoadableImage("kueue:dev", "sha256:id-1", "kueue:dev").is_among(held)
+    assert not LoadableImage("kueue:new", "sha256:id-2", "kueue:new").is_among(held)

@@ -12,7 +12,7 @@ import pytest
 
 from ktconform.clusters.kind.engine import Engine
 from ktconform.errors import Outage
-from ktconform.spec.reader import load_spec
+from ktconform.language.suite import load_spec
 
 pytestmark = pytest.mark.cluster
 ONE_OF_EACH_FOUNDING_FEATURE = [

@@ -1,23 +1,27 @@
 """The user's own configuration and gates are in force, and the reports say so."""
 
+from dataclasses import replace
+
 import pytest
 import yaml
 
 from ktconform.clusters import gates, shipped
 from ktconform.clusters.base import kueue_configurations
 from ktconform.clusters.existing.configuration import MANAGE_ALL, Configuration
-from ktconform.clusters.kind.cargo import Cargo
 from ktconform.clusters.kind.controller import KindController
+from ktconform.clusters.kind.node_images import LoadableImage
 from ktconform.clusters.local.cluster import LocalCluster
 from ktconform.clusters.user_settings import UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.objects import dig, merged
+from ktconform.language.suite import load_spec
 from ktconform.releases import catalogue
 from ktconform.releases.installs import Source
 from ktconform.report.diff import changes, wording
 from ktconform.report.formats import html, markdown
 from ktconform.report.model import Report
+from ktconform.spec.model import Creation
 from ktconform.spec.versions import Version
 
 HEAD = {"apiVersion": "config.kueue.x-k8s.io/v1beta2", "kind": "Configuration"}
@@ -58,12 +62,16 @@ def test_a_setting_that_the_file_contradicts_is_not_offered():
     assert not {MANAGE_ALL, impatient, "without its Job integration"} & offered(contrary)
 
 
+def queueing(kind):
+    return replace(load_spec().scenarios["TOL-01/tolerated"], creates=(Creation(kind, "a", queued=True),))
+
+
 def test_what_the_file_rules_out_has_a_reason():
-    assert not given().lacks('a queued Job "a"', 1)
-    assert "TrainJob integration" in given().lacks('a queued TrainJob "a"', 1)
-    assert "blockAdmission" in given(waitForPodsReady={"blockAdmission": True}).lacks('a queued Job "a"', 1)
+    assert not given().obstacle(queueing("Job"), 1)
+    assert "TrainJob integration" in given().obstacle(queueing("TrainJob"), 1)
+    assert "blockAdmission" in given(waitForPodsReady={"blockAdmission": True}).obstacle(queueing("Job"), 1)
     opt_in = given(managedJobsNamespaceSelector={"matchLabels": {"batch": "yes"}})
-    assert (opt_in.namespace_labels, opt_in.lacks('a queued Job "a"', 1)) == ({"batch": "yes"}, "")
+    assert (opt_in.namespace_labels, opt_in.obstacle(queueing("Job"), 1)) == ({"batch": "yes"}, "")
 
 
 def test_a_scenarios_gates_win_over_the_users():
@@ -92,7 +100,7 @@ def test_on_kind_gates_go_into_the_flag_or_the_file_and_replace_the_pod(in_file,
         {"kind": "Deployment", "metadata": metadata, "spec": {"template": {"spec": {"containers": [container]}}}},
         {"kind": "ConfigMap", "metadata": metadata, "data": {shipped.CONFIG_KEY: yaml.safe_dump(HEAD)}},
     ]
-    kueue = KindController("kueue", objects, Cargo("given", "sha256:1", "loaded:1"), tmp_path / "log", 1.0)
+    kueue = KindController("kueue", objects, LoadableImage("given", "sha256:1", "loaded:1"), tmp_path / "log", 1.0)
     before, after = kueue.manifests(HEAD | in_file), kueue.manifests(HEAD | in_file, {"A": False})
     assert dig(after[0], "spec.template.spec.containers[0].args") == arguments
     assert shipped.configuration(after).get("featureGates") == file_after

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ktconform.dialects import marks, overrides
 from ktconform.kube.history import Change
 from ktconform.kube.objects import merged
-from ktconform.scenario.invariants import INVARIANTS, Circumstances, audit
+from ktconform.observe.invariants import INVARIANTS, Circumstances, audit
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 BLUE = {"pool": "blue"}
@@ -277,3 +277,17 @@ def test_a_pod_that_only_the_topology_gate_holds_has_not_started():
     assert story.broken() == set()
     story.edit("p", spec={"schedulingGates": None})
     assert story.broken() == {"INV-01"}
+
+
+@pytest.mark.parametrize(("owners", "broken"), [(["one", "two"], set()), (["one"], {"INV-01"})])
+def test_the_pods_of_a_group_start_on_the_workload_that_they_share(owners, broken):
+    story = Story()
+    for name in ("one", "two"):
+        spec = {"schedulingGates": [{"name": marks.GATE}], "nodeSelector": BLUE, "containers": []}
+        story.add("Pod", name, ours=True, labels={marks.QUEUE: "main"}, spec=spec)
+    story.add("Workload", "group-w", "one", spec={"podSets": [{"name": "main", "count": 2, "template": {"spec": {}}}]})
+    story.edit("group-w", metadata={"ownerReferences": [{"uid": each, "kind": "Pod"} for each in owners]})
+    story.admit("group", "2")
+    for name in ("one", "two"):
+        story.edit(name, spec={"schedulingGates": None})
+    assert story.broken() == broken

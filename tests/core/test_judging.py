@@ -2,11 +2,11 @@
 
 import pytest
 
+from ktconform.engine.outcome import judge
+from ktconform.language.suite import load_spec
 from ktconform.report.model import Finding, Moment
 from ktconform.runner import logs, pairing
-from ktconform.runner.conclusion import judge
 from ktconform.runner.plan import result_of
-from ktconform.spec.reader import load_spec
 from ktconform.spec.versions import Version
 
 RECORDED = Finding(
@@ -81,3 +81,17 @@ def test_only_scenarios_that_wait_for_a_queued_trainjob_depend_on_the_pair():
     depends = {each.id for each in load_spec().each_scenario() if pairing.depends_on_it(each)}
     assert {"ADM-17/every-level", "PAR-28/trainjob"} <= depends
     assert not {"ADM-01/suspended", "SUS-01/default", "TOL-02/matching", pairing.TRIAL} & depends
+
+
+@pytest.mark.parametrize(("seen", "outcome"), [("suspended", "known-violation"), ("unsuspended", "violated")])
+def test_a_symptom_is_whole_words(seen, outcome):
+    finding = Finding(step='"child" is unsuspended', expected="", seen=f"{seen} with 0 running Pods")
+    assert judged("PAR-03/queued-child", [finding]).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("rest", "outcome"), [(", though Kueue has seen its change", "known-violation"), ("", "violated")]
+)
+def test_the_race_of_an_edit_with_the_scheduler_excuses_no_edit_that_is_never_retried(rest, outcome):
+    finding = Finding(step='"train" is running', expected="", seen=f"its Workload is pending (untolerated taint){rest}")
+    assert judged("TOL-02/matching", [finding], "v0.19.2").outcome == outcome

@@ -2,10 +2,10 @@ import pytest
 
 from ktconform.dialects import overrides
 from ktconform.dialects.apis import Dialect
-from ktconform.scenario.blueprints import blueprint
-from ktconform.scenario.language import traits, writers
-from ktconform.scenario.language.readers import READERS, look_for
-from ktconform.scenario.scene import Scene
+from ktconform.language import traits, writers
+from ktconform.language.readers import READERS, look_for
+from ktconform.model.blueprints import blueprint
+from ktconform.observe.snapshot import Snapshot
 
 
 def made(kind, text):
@@ -15,7 +15,7 @@ def made(kind, text):
 
 
 def has(obj, text):
-    return all(look_for(obj, trait, Scene(), str) for trait in traits.parse(text))
+    return all(look_for(obj, trait, Snapshot(), str) for trait in traits.parse(text))
 
 
 @pytest.mark.parametrize("kind", ["Pod", "Job", "JobSet", "Deployment", "ClusterTrainingRuntime"])

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from ktconform.cli.main import main
+from ktconform.language.suite import load_spec
 from ktconform.layout import STEPS
-from ktconform.spec.reader import load_spec
 
 SOUND = """\
 Feature: A subject
@@ -47,7 +47,7 @@ def lint(tmp_path, capsys):
         steps = STEPS
         if more_steps:
             steps = shutil.copytree(STEPS, tmp_path / "steps")
-            (steps / "more.py").write_text(f'"""More."""\nfrom ktconform.runner.vocabulary import phrase\n{more_steps}')
+            (steps / "more.py").write_text(f'"""More."""\nfrom ktconform.language.phrases import phrase\n{more_steps}')
         code = main(["lint", "--features", str(tmp_path / "features"), "--steps", str(steps)])
         return code, capsys.readouterr().out
 
@@ -94,8 +94,8 @@ def test_a_mistake_in_a_feature_is_named_with_its_file(lint, feature, said):
 @pytest.mark.parametrize(
     ("steps", "said"),
     [
-        ('@phrase("it waits")\nasync def waits(world): ...', "an async step never runs"),
-        ("@phrase('\"train\" is suspended')\ndef again(world): ...", "2 definitions match"),
+        ('@phrase("it waits", role="check")\nasync def waits(world): ...', "an async step never runs"),
+        ('@phrase(\'"train" is suspended\', role="check")\ndef again(world): ...', "2 definitions match"),
         ('from pytest_bdd import then\n@then("it hides")\ndef hides(): ...', "define steps with @phrase"),
     ],
 )

@@ -12,14 +12,14 @@ from ktconform.errors import BadInput
 from ktconform.files import claimed_folder
 from ktconform.report import outputs, store, words
 from ktconform.report.model import Report, ScenarioResult
-from ktconform.runner import keeping
+from ktconform.runner import saving
 
 
 @pytest.fixture
 def out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = ScenarioResult(id="TOL-02/matching", requirement="TOL-02", title="t", outcome="violated")
-    keeping.keep(Report(format=1, scenarios=[result]), {result.id: {"objects.yaml": "kept"}}, Path("ktconform-out"))
+    saving.save(Report(format=1, scenarios=[result]), {result.id: {"objects.yaml": "kept"}}, Path("ktconform-out"))
     Path("ktconform-out/evidence/notes.txt").write_text("the user's own")
     return Path("ktconform-out")
 
@@ -68,7 +68,7 @@ def test_a_second_run_is_refused_and_moves_nothing(out, capsys):
 
 @pytest.mark.parametrize("folder", ["ktconform-out", "kt-rerun"])
 def test_a_rerun_goes_to_another_folder(folder, out):
-    keeping.keep(Report(format=1, scenarios=[]), {}, Path(folder))
+    saving.save(Report(format=1, scenarios=[]), {}, Path(folder))
     flag, target = words.rerun(store.load(Path(folder)), "TOL-02").split()[-2:]
     assert (flag, target != folder) == ("--out", True)
 

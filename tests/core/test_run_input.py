@@ -1,7 +1,7 @@
 import pytest
 
 from ktconform.cli.main import main
-from ktconform.spec.reader import load_spec
+from ktconform.language.suite import load_spec
 from ktconform.spec.selection import select
 
 

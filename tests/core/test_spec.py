@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ktconform.runner.vocabulary import definitions
-from ktconform.scenario.invariants import INVARIANTS
-from ktconform.spec.reader import load_spec
+from ktconform.language.phrases import definitions
+from ktconform.language.suite import load_spec
+from ktconform.observe.invariants import INVARIANTS
 from ktconform.spec.selection import names_of
 
 HERE = Path(__file__).parent

@@ -1,12 +1,12 @@
 import pytest
 
+from ktconform.language.suite import load_spec
 from ktconform.proof import faults
 from ktconform.proof.judgement import judge
 from ktconform.proof.trials import green_trial, red_trial
 from ktconform.proof.witnesses import gather, release_sets
 from ktconform.report.model import Finding
 from ktconform.runner.plan import result_of
-from ktconform.spec.reader import load_spec
 
 SPEC = load_spec()
 WITNESSES = gather(SPEC, faults.load(), release_sets())

@@ -1,10 +1,10 @@
 import pytest
 
 from ktconform.errors import BadInput
+from ktconform.language.suite import load_spec
 from ktconform.proof import faults, schemas
 from ktconform.proof.faults import Fault, SchemaChange
 from ktconform.proof.witnesses import describe, gather, release_sets
-from ktconform.spec.reader import load_spec
 
 SPEC = load_spec()
 SOUND = """\

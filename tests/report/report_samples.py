@@ -5,10 +5,10 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from ktconform.language.suite import load_spec
 from ktconform.report.model import Component, Finding, Known, Moment, Report, ScenarioResult, StepRecord, Usage
 from ktconform.report.site.reference import Reference
 from ktconform.spec.model import Phrase, Term
-from ktconform.spec.reader import load_spec
 
 HOSTILE = (
     "<script>window.hacked=1</script></noscript></pre><img src=x onerror=window.hacked=1>\"' ]]> &amp; "

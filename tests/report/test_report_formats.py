@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 from report_samples import report, scenario
 
 from ktconform.clusters.base import RUN_LABEL
+from ktconform.engine.session import SCENARIO_LABEL
 from ktconform.report import bug, timeline
 from ktconform.report.formats import cucumber, github, junit, markdown
 from ktconform.report.model import Moment
 from ktconform.report.verdict import judge
-from ktconform.scenario.session import SCENARIO_LABEL
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\u202e]")
 PASSED_BEFORE = {"path": "old", "scenarios": {"TOL-02/matching": {"outcome": "passed"}}}

@@ -5,12 +5,12 @@ from report_samples import finding, mixed, report, scenario
 
 from ktconform.cli.main import main
 from ktconform.errors import BadInput
+from ktconform.language.suite import load_spec
 from ktconform.report import outputs, store
 from ktconform.report.formats import html, markdown
 from ktconform.report.model import Problem, Selection, Settings, Shard
 from ktconform.report.verdict import baseline_from, judge
-from ktconform.runner import keeping, sharding
-from ktconform.spec.reader import load_spec
+from ktconform.runner import saving, sharding
 
 SPEC = load_spec()
 EVERY = list(SPEC.each_scenario())
@@ -51,7 +51,7 @@ def shards(tmp_path, monkeypatch):
             if index == 2:
                 change(part)
             evidence = {each.id: {"objects.yaml": each.id} for each in part.scenarios if each.evidence}
-            keeping.keep(part, evidence, tmp_path / str(index))
+            saving.save(part, evidence, tmp_path / str(index))
 
     return write
 
@@ -133,7 +133,7 @@ def test_strict_applies_to_the_whole(shards):
 def test_an_id_cannot_lead_out_of_the_evidence_folder(shards, tmp_path):
     shards(mixed())
     results = [scenario("../../2"), scenario(str(tmp_path / "2"))]
-    assert keeping.take_evidence(results, tmp_path / "1/evidence") == {}
+    assert saving.take_evidence(results, tmp_path / "1/evidence") == {}
 
 
 def test_a_named_requirement_is_skipped_only_if_every_shard_skips_it(shards, tmp_path):

@@ -1,5 +1,6 @@
 """What a run needs from a cluster, whichever kind it is."""
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cache
@@ -12,7 +13,9 @@ from ktconform.errors import Outage
 from ktconform.files import read_yaml
 from ktconform.kube.access import Access
 from ktconform.layout import CLUSTERS
+from ktconform.releases import processes
 from ktconform.report.model import Component, Settings
+from ktconform.spec.model import Scenario
 from ktconform.spec.versions import Releases
 
 RUN_LABEL = "ktconform.example/run"
@@ -32,6 +35,8 @@ class Cluster(ABC):
     """Of `nodes`, `containers` and `disturbance`."""
     disposable: bool
     """It is thrown away afterwards, so scenarios need not delete their namespaces."""
+    is_configurable: bool = True
+    """A run may restart its controllers with other feature gates."""
     releases: Releases
     """Known after `prepare`. It includes `kubernetes`."""
     access: Access
@@ -60,8 +65,8 @@ class Cluster(ABC):
         """Those that this cluster can run. The first serves scenarios that ask for nothing."""
         return kueue_configurations()
 
-    def lacks(self, steps: str) -> str:
-        """Why a scenario with this text cannot run here, beyond `offers` and `configurations`; usually empty."""
+    def obstacle(self, scenario: Scenario) -> str:
+        """Why a scenario cannot run here, beyond `offers` and `configurations`; usually empty."""
         return ""
 
     @abstractmethod
@@ -91,6 +96,17 @@ class Cluster(ABC):
     def pids(self) -> dict[str, int]:
         """The parts that are processes on this machine."""
         return {}
+
+    def keep(self) -> list[str]:
+        """In place of `stop`: leaves the cluster and the run's objects. Says how to look at them and to remove them."""
+        flags = shlex.join(["--kubeconfig", self.access.kubeconfig, "--context", self.access.context])
+        told = [f"To look: kubectl {flags} -n NAMESPACE get all,workloads"]
+        if not self.disposable:
+            told.append(f"To remove the objects: ktconform clean --cluster existing {flags}")
+        if self.is_configurable:
+            pid = processes.leave_running()
+            told.append(f"To end it: kill {pid}. It ends by itself after {processes.KEPT_HOURS} hours")
+        return told
 
     @abstractmethod
     def stop(self) -> None:

@@ -10,7 +10,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 
 from ktconform.clusters import permissions
 from ktconform.clusters.base import RUN_LABEL
-from ktconform.clusters.vacating import Vacater
+from ktconform.clusters.finalizing import NamespaceFinalizer
 from ktconform.errors import Outage
 from ktconform.kube.api import NAMESPACES, Api, Resource
 from ktconform.kube.errors import Refused
@@ -87,7 +87,7 @@ class Sweeper:
                     watches.callback(Watch(self._api, resource, see, gaps.append, labelSelector=selector).close)
             progress, fewest = time.monotonic(), len(left)
             list(pool.map(self._delete, objects))
-            Vacater(self._api, pool).vacate(set(map(uid_of, objects)), _GRACE_SECONDS)
+            NamespaceFinalizer(self._api, pool).finish(set(map(uid_of, objects)), _GRACE_SECONDS)
             while True:
                 with changed:
                     count = len(left)

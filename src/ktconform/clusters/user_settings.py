@@ -18,6 +18,7 @@ from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.objects import Obj, merged
 from ktconform.report.model import Settings
+from ktconform.spec.model import Scenario
 from ktconform.spec.versions import TITLES, Version
 
 SAMPLE_NAMESPACE = {"kubernetes.io/metadata.name": "kt-sample", RUN_LABEL: "sample"}
@@ -51,8 +52,8 @@ class UserSettings:
                 found.append(replace(each, settings=holding, changes=changes, frameworks_on=[], frameworks_off=[]))
         return found
 
-    def lacks(self, steps: str, timeout_scale: float) -> str:
-        """Why the file rules out a scenario with this text; empty if it does not."""
+    def obstacle(self, scenario: Scenario, timeout_scale: float) -> str:
+        """Why the file rules out a scenario; empty if it does not."""
         if not self.file:
             return ""
         try:
@@ -60,7 +61,7 @@ class UserSettings:
             suitability.check_managed(self.file, SAMPLE_NAMESPACE | self.namespace_labels)
         except Outage as unsuitable:
             return unsuitable.cause
-        return suitability.lacks(self.file, steps)
+        return suitability.obstacle(self.file, scenario)
 
     def kueue_config(self, configuration: KueueConfiguration, shipped: Obj, version: Version, namespace: str) -> Obj:
         """Kueue's file under one of `configurations`."""

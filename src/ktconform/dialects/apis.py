@@ -6,21 +6,10 @@ from dataclasses import dataclass
 from ktconform.dialects import overrides
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.objects import Obj, dig, put
+from ktconform.model.kinds import KINDS
 from ktconform.spec.versions import MAIN_CRD
 
 _CRDS = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False)
-_FIXED = {
-    "v1": ("Namespace", "Node", "Pod", "ConfigMap", "Event"),
-    "batch/v1": ("Job", "CronJob"),
-    "apps/v1": ("Deployment", "ReplicaSet", "StatefulSet"),
-    "rbac.authorization.k8s.io/v1": ("Role", "RoleBinding"),
-    "ktconform.example/v1": ("Wrapper",),
-}
-_KINDS = {
-    "kueue": ("Workload", "LocalQueue", "ClusterQueue", "ResourceFlavor", "AdmissionCheck", "WorkloadPriorityClass"),
-    "trainer": ("TrainJob", "TrainingRuntime", "ClusterTrainingRuntime"),
-    "jobset": ("JobSet",),
-}
 
 
 @dataclass(frozen=True)
@@ -46,8 +35,8 @@ class Dialect:
 
     def api_versions(self) -> dict[str, str]:
         """By kind, for the kinds that the suite uses and this cluster has."""
-        groups = [*_FIXED.items(), *((version, _KINDS[name]) for name, version in self.versions.items())]
-        return {kind: version for version, kinds in groups for kind in kinds}
+        versions = {kind.name: kind.api or self.versions.get(kind.controller) for kind in KINDS.values()}
+        return {kind: version for kind, version in versions.items() if version}
 
     @property
     def _is_v1beta1(self) -> bool:
@@ -63,7 +52,7 @@ class Dialect:
 
     def write(self, obj: Obj) -> Obj:
         """The reverse of `read`."""
-        obj = {"apiVersion": self.api_versions()[obj["kind"]], **obj}
+        obj = obj if "apiVersion" in obj else {"apiVersion": self.api_versions()[obj["kind"]], **obj}
         if obj["kind"] == "TrainJob":
             return overrides.in_dialect(obj, self.override_field)
         if self._is_v1beta1 and obj["kind"] in ("Workload", "ClusterQueue"):

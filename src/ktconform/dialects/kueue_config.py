@@ -46,3 +46,8 @@ class KueueConfiguration:
         if "waitForPodsReady" in self.changes and config["apiVersion"].endswith("/v1beta1"):
             put(config, "waitForPodsReady.enable", True)
         return config
+
+
+def without_integration(kind: str) -> str:
+    """The setting under which Kueue does not manage a kind."""
+    return f"without its {kind} integration"

@@ -23,7 +23,7 @@ FIELD_MANAGER = "ktconform"
 MERGE = "application/merge-patch+json"
 JSON_PATCH = "application/json-patch+json"
 APPLY = "application/apply-patch+yaml"
-_METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 _USUAL_HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": FIELD_MANAGER}
 _log = logging.getLogger(__name__)
 
@@ -200,7 +200,7 @@ class Api:
             return None
 
     def list(self, resource: Resource, namespace: str = "", *, metadata_only: bool = False, **query: str) -> list[Obj]:
-        headers = {"Accept": _METADATA_ONLY} if metadata_only else None
+        headers = {"Accept": METADATA_ONLY} if metadata_only else None
         items = self.request("GET", resource.path(namespace), None, query, headers).body.get("items") or []
         return [{**item, "apiVersion": resource.api_version, "kind": resource.kind} for item in items]
 

@@ -29,6 +29,11 @@ class Refused(Exception):
         return self.code == 409 and "the object has been modified" in self.message
 
     @property
+    def is_invalid(self) -> bool:
+        """The API server itself holds the object to be against its schema."""
+        return self.code in (400, 422) and self.status.get("kind") == "Status"
+
+    @property
     def is_unauthorized(self) -> bool:
         """Our own identity lacks a permission, which says nothing about a controller."""
         return self.code == 403 and " is forbidden: User " in self.message and "admission webhook" not in self.message

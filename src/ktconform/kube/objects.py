@@ -1,8 +1,8 @@
 """Kubernetes objects as plain dictionaries."""
 
 import re
-from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from kubernetes.utils.quantity import parse_quantity
@@ -12,8 +12,14 @@ Obj = dict[str, Any]
 _SEGMENT = re.compile(r"([^.\[\]]+)(?:\[(?:(\d+)|([^=\]]+)=([^\]]*))\])?")
 
 
-def _segments(path: str) -> Iterator[tuple[str, ...]]:
-    return (match.groups() for match in _SEGMENT.finditer(path))
+@lru_cache(maxsize=4096)
+def _segments(path: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(match.groups() for match in _SEGMENT.finditer(path))
+
+
+def keys_of(path: str) -> list[str]:
+    """The fields along a path, without the choices among list items."""
+    return [key for key, *_ in _segments(path)]
 
 
 def dig(obj: Any, path: str, default: Any = None) -> Any:

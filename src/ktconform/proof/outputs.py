@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ktconform.engine.outcome import Conclusion
 from ktconform.files import write_atomically
 from ktconform.proof.judgement import Proof
 from ktconform.proof.trials import Trial, trials_of
 from ktconform.proof.witnesses import Witness
-from ktconform.runner.conclusion import Conclusion
 from ktconform.text import redacted
 
 FILE = "proof.json"

@@ -10,14 +10,14 @@ from tenacity import RetryError, Retrying, retry_if_exception_type, retry_if_res
 from ktconform.clusters import shipped
 from ktconform.clusters.local.cluster import LocalCluster
 from ktconform.clusters.local.controller import service_account
+from ktconform.engine.sandbox import Sandbox
+from ktconform.engine.session import Session
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, labels_of, put
+from ktconform.model.blueprints import blueprint
 from ktconform.proof import policies, schemas
 from ktconform.proof.faults import Bypass, Fault, Interception
-from ktconform.scenario.blueprints import blueprint
-from ktconform.scenario.session import Session
-from ktconform.scenario.stage import Stage
 
 _HOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 _PROBE = "probe"
@@ -74,8 +74,8 @@ class Planter:
 
     def _await_policies(self) -> None:
         """The server takes policies up in order, so those that were made last speak for the rest."""
-        stage = Stage(self._api, under(self._session, _PROBE), _PROBE)
-        stage.open_namespace(stage.namespace)
+        sandbox = Sandbox(self._api, under(self._session, _PROBE), _PROBE)
+        sandbox.open_namespace(sandbox.namespace)
         kinds = [kind for kind in _PROBED if kind in self._session.dialect.api_versions()]
         marks = [
             Interception(write=f"anyone creates {kind}", set={f"metadata.labels[{_PROBE}]": "1"}) for kind in kinds
@@ -84,11 +84,11 @@ class Planter:
         self._intercept(_PROBE, [*marks, Interception.model_validate(refusal)])
 
         def is_marked(kind: str) -> bool:
-            return _PROBE in labels_of(stage.create(blueprint(kind, _PROBE, {}), dry_run=True).body)
+            return _PROBE in labels_of(sandbox.create(blueprint(kind, _PROBE, {}), dry_run=True).body)
 
         def is_refused() -> bool:
             try:
-                stage.create({"kind": "ConfigMap", "metadata": {"name": _PROBE}}, dry_run=True)
+                sandbox.create({"kind": "ConfigMap", "metadata": {"name": _PROBE}}, dry_run=True)
             except Refused as refusal:
                 return policies.REFUSAL in refusal.message
             return False

@@ -1,11 +1,14 @@
 """Running the scenarios of one release set's witnesses on one local cluster, with their faults and without."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
 from ktconform.clusters.local.cluster import LocalCluster
+from ktconform.engine.outcome import Conclusion
+from ktconform.engine.session import Session
 from ktconform.errors import Outage
+from ktconform.language.suite import our_suite
+from ktconform.observe.timeouts import Timeouts
 from ktconform.proof import schemas
 from ktconform.proof.faults import Fault
 from ktconform.proof.planting import Planter, under
@@ -14,14 +17,10 @@ from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
 from ktconform.runner import plan
-from ktconform.runner.conclusion import Conclusion
+from ktconform.runner.health import HealthCheck
 from ktconform.runner.phases import Phases
-from ktconform.runner.vitals import Vitals
-from ktconform.runner.workers import Workers
-from ktconform.scenario.session import Session, Timeouts
+from ktconform.runner.pool import Pool, Task
 from ktconform.spec.versions import CONTROLLERS
-
-_GLANCE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -63,13 +62,14 @@ class Bench:
         sources = [Source(name, version) for name in CONTROLLERS if (version := releases[name])]
         kubernetes, scale = catalogue.kubernetes_release(None), self.timeouts.scale
         cluster = LocalCluster(sources, kubernetes, self.say, timeout_scale=scale, admission_policies=True)
-        with cluster, Workers() as self._workers:
-            self._vitals = Vitals(cluster)
+        with cluster:
+            health = HealthCheck(cluster)
+            self._pool = Pool(our_suite(), self.at_once, health)
             try:
                 cluster.prepare()
                 self._run_phases(cluster, witnesses)
             except Outage as outage:
-                raise self._vitals.behind(outage) from None
+                raise health.behind(outage) from None
 
     def _run_phases(self, cluster: LocalCluster, witnesses: Sequence[Witness]) -> None:
         phases, planter = Phases(cluster, self.timeouts), None
@@ -89,21 +89,14 @@ class Bench:
                 self._perform([each for each in trials_of(here) if each.fault in faults], session)
 
     def _perform(self, trials: Sequence[Trial], session: Session) -> None:
-        pool = ThreadPoolExecutor(self.at_once)
-        running = {
-            pool.submit(self._workers.perform, each.scenario, under(session, each.fault)): each for each in trials
-        }
-        try:
-            while running:
-                for future in wait(running, _GLANCE_SECONDS, FIRST_COMPLETED).done:
-                    self.conclusions[running.pop(future)] = conclusion = future.result()
-                    self.on_progress(len(self.conclusions))
-                    if conclusion.problem and (outage := self._vitals.examine(session, conclusion.problem)):
-                        raise outage
-                if outage := self._vitals.glance():
-                    raise outage
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        scenarios = our_suite().spec.scenarios
+        tasks = {Task(scenarios[each.scenario], under(session, each.fault).labels): each for each in trials}
+
+        def record(task: Task, conclusion: Conclusion) -> None:
+            self.conclusions[tasks[task]] = conclusion
+            self.on_progress(len(self.conclusions))
+
+        self._pool.run(session, tasks, record)
 
 
 def _faults(witnesses: Iterable[Witness]) -> dict[str, Fault]:

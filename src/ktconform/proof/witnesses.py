@@ -6,13 +6,13 @@ from functools import cache
 
 from ktconform.errors import BadInput
 from ktconform.files import read_yaml
+from ktconform.language.suite import load_spec
 from ktconform.layout import CLUSTERS
 from ktconform.proof import faults as fault_files
 from ktconform.proof.faults import Fault
 from ktconform.releases import catalogue
 from ktconform.report.model import Finding
-from ktconform.spec.model import KnownViolation, Requirement, Scenario, Spec, Step
-from ktconform.spec.reader import load_spec
+from ktconform.spec.model import KnownViolation, Requirement, Scenario, Spec, Step, mentions
 from ktconform.spec.versions import TITLES, Releases, Version
 
 _APPENDED = "; last warning: "
@@ -75,7 +75,7 @@ class Witness:
             return any(each.matches(finding.step, finding.invariant, seen) for each in self.known.symptoms)
         assert self.fault
         is_there = finding.line == self.step.line if self.step else finding.invariant == self.fault.invariant
-        return is_there and any(each in seen for each in self.fault.seen)
+        return is_there and any(mentions(seen, words) for words in self.fault.seen)
 
     def __str__(self) -> str:
         where = f"{self.scenario.id} fails on {title_of(self.releases)}"

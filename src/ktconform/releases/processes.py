@@ -20,6 +20,7 @@ _PREFIX = "ktconform-"
 _HELD = ".held"
 """Marks a scratch folder, which is locked for as long as its owner lives."""
 _REMOVAL_TRIES = 100
+KEPT_HOURS = 8
 
 
 def tail(log: Path, lines: int = 15) -> str:
@@ -107,6 +108,12 @@ class Processes:
                     break
             self._let_go()
 
+    @property
+    def descriptors(self) -> tuple[int, int]:
+        """Whoever holds these keeps the children alive, and the scratch folder locked."""
+        assert self._reaper.stdin
+        return self._reaper.stdin.fileno(), self._hold
+
     def _let_go(self) -> None:
         _open.discard(self)
         os.close(self._hold)
@@ -117,8 +124,23 @@ class Processes:
 _open: set[Processes] = set()
 
 
+def leave_running() -> int:
+    """Lets all our children outlive us, and gives the id of a process with whose end they go, folders and all."""
+    held = [descriptor for each in _open for descriptor in each.descriptors]
+    holder = subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", f"import time; time.sleep({KEPT_HOURS} * 3600)"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=held,
+        start_new_session=True,
+    )
+    _let_go_of_all()
+    return holder.pid
+
+
 def _let_go_of_all() -> None:
-    """A forked worker that held a reaper's pipe open would keep the children alive after we are killed."""
+    """Closes our ends of the reapers' pipes, so that this process no longer keeps any child alive."""
     for each in list(_open):
         each._let_go()
 

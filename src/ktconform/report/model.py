@@ -40,6 +40,7 @@ class StepRecord(Record):
     text: str
     line: int = 0
     table: list[list[str]] = []
+    doc_string: str | None = None
     status: Literal["passed", "failed", "not-run"] = "not-run"
 
 

@@ -181,6 +181,8 @@ def step_lines(steps: Iterable[Step | StepRecord]) -> Iterator[str]:
         widths = [max(map(len, column)) for column in zip_longest(*step.table, fillvalue="")]
         for row in step.table:
             yield f"    | {' | '.join(map(str.ljust, row, widths))} |"
+        if step.doc_string:
+            yield from (f"    {line}" for line in ('"""', *step.doc_string.splitlines(), '"""'))
 
 
 def rerun(report: Report, scenario: str) -> str:

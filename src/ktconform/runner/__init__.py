@@ -1,1 +1,1 @@
-"""Runs scenarios through pytest-bdd and gathers their results."""
+"""Running many scenarios on one cluster, and gathering their results."""

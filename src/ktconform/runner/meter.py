@@ -16,18 +16,15 @@ class Meter:
     def __init__(self, cluster: Cluster, workers: int) -> None:
         self._cluster = cluster
         self._cpu: dict[int, float] = {}
-        self._pytest_cpu = 0.0
         self._memory_at = 0.0
         self.usage = Usage(cores=len(os.sched_getaffinity(0)), workers=workers)
-        self.scenario_cpu = 0.0
 
-    def sample(self, pytest_pid: int, *, final: bool = False) -> None:
+    def sample(self, pytest_pid: int = 0, *, final: bool = False) -> None:
+        """Brings `usage` up to date. `pytest_pid` is not used."""
         for pid in self._cluster.pids().values():
             with contextlib.suppress(psutil.Error):
                 self._cpu[pid] = sum(psutil.Process(pid).cpu_times()[:2])
-        with contextlib.suppress(psutil.Error):
-            self._pytest_cpu = sum(psutil.Process(pytest_pid).cpu_times()[:2])
-        self.usage.suite_cpu_seconds = round(time.process_time() + self._pytest_cpu + self.scenario_cpu, 1)
+        self.usage.suite_cpu_seconds = round(time.process_time(), 1)
         self.usage.cluster_cpu_seconds = round(sum(self._cpu.values()), 1) if self._cpu else None
         if final or time.monotonic() - self._memory_at > _MEMORY_EVERY:
             self._memory_at = time.monotonic()

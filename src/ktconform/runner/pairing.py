@@ -1,20 +1,31 @@
 """Whether Kueue and Trainer can run a TrainJob together, found by trying one before all the others."""
 
-import re
-
+from ktconform.language.subjects import DEFAULT_QUEUE
+from ktconform.language.suite import Suite
+from ktconform.layout import FEATURES
 from ktconform.releases.catalogue import catalogue
 from ktconform.report.model import Mismatch, ScenarioResult
-from ktconform.spec.model import Scenario, Symptom
+from ktconform.spec.model import Scenario, Spec, Symptom
+from ktconform.spec.reader import read_feature
 
 TRIAL = "PAIR-01/first-trainjob"
 REASON = "these releases cannot run a queued TrainJob together"
-_QUEUES_A_TRAINJOB = re.compile(r'(queued (suspended )?|a queue "default".*)TrainJob "\w+"(?! is tried)', re.DOTALL)
 _UNPLACED = Symptom("Kueue's override", "", ("nothing for job",))
 
 
 def depends_on_it(scenario: Scenario) -> bool:
-    text = "\n".join(step.text for step in scenario.steps)
-    return scenario.id != TRIAL and bool(_QUEUES_A_TRAINJOB.search(text))
+    """Whether it really creates a TrainJob that goes into a queue."""
+    has_default = any(each[:2] == ("LocalQueue", DEFAULT_QUEUE) for each in scenario.creates)
+    trainjobs = (each for each in scenario.creates if each.kind == "TrainJob" and not each.tried)
+    return scenario.id != TRIAL and any(each.queued or has_default for each in trainjobs)
+
+
+def with_trial(suite: Suite) -> Suite:
+    """A user's suite that queues a TrainJob gains the trial from ours."""
+    if TRIAL in suite.spec.scenarios or not any(map(depends_on_it, suite.spec.each_scenario())):
+        return suite
+    ours = suite.vocabulary.bind([read_feature(FEATURES / "together" / "pairing.feature", FEATURES)])
+    return Suite(Spec((*suite.spec.features, *ours.features)), suite.vocabulary)
 
 
 def mismatch(trial: ScenarioResult) -> Mismatch | None:

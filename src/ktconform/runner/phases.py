@@ -6,12 +6,16 @@ from dataclasses import replace
 
 from ktconform.clusters.base import Cluster
 from ktconform.dialects.apis import Dialect
-from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.dialects.kueue_config import KueueConfiguration, without_integration
+from ktconform.engine.policies import Policies
+from ktconform.engine.sandbox import Sandbox
+from ktconform.engine.session import Session
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
-from ktconform.scenario.aviary import Aviary
-from ktconform.scenario.session import Session, Timeouts
+from ktconform.observe.canaries import NAME, Canaries
+from ktconform.observe.checks import Unproven
+from ktconform.observe.timeouts import Timeouts
 from ktconform.spec.versions import CONTROLLERS, TITLES
 
 
@@ -21,31 +25,57 @@ class Phases:
         self.cluster = cluster
         self.timeouts = timeouts
         self.session: Session | None = None
-        self._configuration = ""
-        self._aviary: Aviary | None = None
+        self._configuration: KueueConfiguration | None = None
+        self._sandbox: Sandbox | None = None
 
     def enter(self, configuration: KueueConfiguration) -> Session:
         """Returns once every controller has been seen to work under this configuration."""
-        if self.session and configuration.name == self._configuration:
+        if self.session and configuration == self._configuration:
             return self.session
         if self.session:
             self.cluster.configure(configuration)
-        else:
-            self.session = self._start(configuration)
-        session = replace(self.session, settings=frozenset(configuration.settings))
+        self.session = replace(self.session or self._start(configuration), settings=frozenset(configuration.settings))
         try:
-            self._aviary = self._aviary or Aviary(session, self.cluster.advice)
-            self.session = replace(session, echoes=self._aviary.echoes(session.settings))
+            self.session = self._with_canaries(self.session)
         except Refused as refusal:
             raise Outage("the first test objects", f"they were refused: {refusal.message}") from refusal
-        self._configuration = configuration.name
+        self._configuration = configuration
         return self.session
 
+    def _with_canaries(self, session: Session) -> Session:
+        if session.canaries:
+            session.canaries.restart(session.dialect, session.releases)
+        else:
+            session = self._plant(session)
+        assert session.canaries
+        session.canaries.await_notice()
+        if session.releases["kueue"] and without_integration("Job") not in session.settings:
+            try:
+                cause = "" if session.canaries.of_kind("Job") else "it did not suspend a queued Job"
+            except Unproven as unproven:
+                cause = unproven.cause
+            if cause:
+                raise Outage("Kueue", f"{cause}. {self.cluster.advice}".strip())
+        return session
+
+    def _plant(self, session: Session) -> Session:
+        """Makes the canaries' sandbox, and finds out there what the platform does to Pods."""
+        sandbox = self._sandbox = Sandbox(session.connect(), session, NAME)
+        sandbox.open_namespace(sandbox.namespace)
+        canaries = Canaries(sandbox.api, session.dialect, session.releases, session.timeouts, sandbox.put)
+        if not session.disposable:
+            # By the time that the controllers have answered, whatever sets up new namespaces has had its turn too.
+            canaries.await_notice()
+            sandbox.policies = Policies.probe(sandbox.put)
+        return replace(session, canaries=canaries, policies=sandbox.policies)
+
     def leave(self) -> None:
-        """After the last scenario. Whatever this cannot remove, stopping the cluster does."""
-        if self._aviary and not self.cluster.disposable:
-            with contextlib.suppress(Outage):
-                self._aviary.remove()
+        """Removes the canaries, as a namespace that still holds a Workload takes twice as long to go."""
+        if self._sandbox:
+            self._sandbox.history.close()
+            if not self.cluster.disposable:
+                with contextlib.suppress(Outage):
+                    self._sandbox.clean_up()
 
     def _start(self, configuration: KueueConfiguration) -> Session:
         cluster, run = self.cluster, secrets.token_hex(4)
@@ -68,5 +98,6 @@ class Phases:
             namespace_labels=cluster.namespace_labels,
             container_image=cluster.container_image,
             container_node_labels=cluster.container_node_labels,
+            api=api,
             served={version: api.served(version) for version in set(dialect.api_versions().values())},
         )

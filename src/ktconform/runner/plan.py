@@ -1,10 +1,12 @@
 """What is known of a scenario before it starts: whether it applies, whether it can run here, and in which phase."""
 
+from dataclasses import replace
+
 from ktconform.clusters.base import Cluster
 from ktconform.dialects.kueue_config import KueueConfiguration
-from ktconform.report.model import Outcome, ScenarioResult, StepRecord
+from ktconform.engine.outcome import result_of
+from ktconform.report.model import ScenarioResult
 from ktconform.spec.model import Scenario, Spec
-from ktconform.spec.selection import names_of
 from ktconform.spec.versions import TITLES
 
 _NEEDS = {
@@ -12,28 +14,6 @@ _NEEDS = {
     "containers": "it needs real containers, which only --cluster kind runs",
     "disturbance": "it would disturb a shared controller",
 }
-
-
-def result_of(spec: Spec, scenario: Scenario, outcome: Outcome, reason: str = "") -> ScenarioResult:
-    rule = spec.requirements[scenario.requirement]
-    return ScenarioResult(
-        id=scenario.id,
-        requirement=rule.id,
-        title=scenario.title,
-        outcome=outcome,
-        reason=reason,
-        aliases=sorted(name for name in names_of(spec, scenario) if "/" in name and name != scenario.id),
-        rule=rule.title,
-        feature=rule.feature,
-        file=scenario.file,
-        line=scenario.line,
-        sources=list(rule.sources),
-        ours=rule.ours,
-        steps=[
-            StepRecord(keyword=step.keyword, text=step.text, line=step.line, table=list(map(list, step.table)))
-            for step in scenario.steps
-        ],
-    )
 
 
 def ruling(spec: Spec, scenario: Scenario, cluster: Cluster) -> ScenarioResult | None:
@@ -55,8 +35,21 @@ def _obstacle(scenario: Scenario, cluster: Cluster) -> str:
         return _NEEDS[lacking[0]]
     if not any(scenario.settings <= set(each.settings) for each in cluster.configurations()):
         return f"it needs Kueue configured {' and '.join(sorted(scenario.settings))}"
-    return cluster.lacks("\n".join(step.text for step in scenario.steps))
+    if not cluster.is_configurable:
+        for controller, name, on in sorted(scenario.gates):
+            if cluster.gates.get(controller, {}).get(name) != on:
+                return f"it needs {TITLES[controller]}'s feature gate {name} to be set {'on' if on else 'off'}"
+    return cluster.obstacle(scenario)
 
 
 def configuration_for(scenario: Scenario, cluster: Cluster) -> KueueConfiguration:
-    return next(each for each in cluster.configurations() if scenario.settings <= set(each.settings))
+    """The first that has the scenario's settings, with the feature gates that it asks for."""
+    found = next(each for each in cluster.configurations() if scenario.settings <= set(each.settings))
+    if not (scenario.gates and cluster.is_configurable):
+        return found
+    asked = {
+        name: {gate.name: gate.on for gate in sorted(scenario.gates) if gate.controller == name} for name in TITLES
+    }
+    return replace(
+        found, kueue_gates=found.kueue_gates | asked["kueue"], trainer_gates=found.trainer_gates | asked["trainer"]
+    )

@@ -11,13 +11,20 @@ Phase = tuple[KueueConfiguration, list[Scenario]]
 
 
 def phases(scenarios: Sequence[Scenario], cluster: Cluster) -> list[Phase]:
-    """The main configuration comes last. Each phase keeps the given order, but for the pair's trial."""
+    """Each configuration that is asked for, with its scenarios in the given order, but for the pair's trial.
+
+    The main one follows the other plain ones, as its many objects need not be removed. Those with feature gates come
+    last, so that a gate which a release refuses costs no other result.
+    """
     main, *others = cluster.configurations()
-    trial = [each for each in scenarios if each.id == pairing.TRIAL]
     found: list[Phase] = [(configuration, []) for configuration in (*others, main)]
-    for configuration, its in found:
-        its += (
-            each for each in scenarios if each not in trial and plan.configuration_for(each, cluster) == configuration
-        )
-    next((its for _, its in found if any(map(pairing.depends_on_it, its))), found[-1][1])[:0] = trial
+    trial = [each for each in scenarios if each.id == pairing.TRIAL]
+    for scenario in (each for each in scenarios if each not in trial):
+        configuration = plan.configuration_for(scenario, cluster)
+        if all(configuration != each for each, _ in found):
+            found.append((configuration, []))
+        next(its for each, its in found if each == configuration).append(scenario)
+    plain = [its for _, its in found[: len(others) + 1]]
+    first_in_need = next((its for its in plain if any(map(pairing.depends_on_it, its))), plain[-1])
+    first_in_need[:0] = trial
     return [(configuration, its) for configuration, its in found if its]

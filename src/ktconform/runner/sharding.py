@@ -55,5 +55,5 @@ def _by_configuration(units: Sequence[Unit]) -> list[list[Unit]]:
     groups = defaultdict(list)
     for unit in units:
         serving = (each.name for each in kueue_configurations() if unit[0].settings <= set(each.settings))
-        groups[next(serving, "")].append(unit)
+        groups[next(serving, ""), unit[0].gates].append(unit)
     return sorted(groups.values(), key=len)

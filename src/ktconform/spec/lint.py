@@ -1,13 +1,15 @@
 """Mistakes in the shape of features. pytest-bdd lets most of them pass in silence."""
 
+import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from ktconform.errors import BadInput
+from ktconform.layout import FEATURES
 from ktconform.spec.model import Feature, Requirement, Spec
-from ktconform.spec.reader import NEEDS, Node, children, line_of, parse_tree, read_feature
+from ktconform.spec.reader import NEEDS, Node, children, feature_files, line_of, parse_tree, read_feature
 from ktconform.spec.selection import FOUNDING
 from ktconform.spec.versions import CONTROLLERS
 
@@ -19,57 +21,78 @@ def known_tags(spec: Spec) -> list[str]:
     return [*spec.requirements, *aliases, *spec.scenarios, *NEEDS, *CONTROLLERS, FOUNDING]
 
 
-def lint(folder: Path) -> tuple[Spec, list[str]]:
-    """The features that could be read, and the mistakes, each with its file and line."""
-    read: list[tuple[Feature, Node]] = []
+def lint(folder: Path, *more: Path) -> tuple[Spec, list[str]]:
+    """The features that could be read from these folders or files, and the mistakes, each with its file and line."""
+    read: dict[Path, tuple[Feature, Node, bool]] = {}
     mistakes = []
-    for path in sorted(folder.rglob("*.feature")):
-        try:
-            read.append((read_feature(path, folder), parse_tree(path)))
-        except BadInput as error:
-            mistakes.append(str(error))
-    spec = Spec(tuple(feature for feature, _ in read))
+    for given in (folder, *more):
+        for path in feature_files(given):
+            try:
+                feature = read_feature(path, given if given.is_dir() else given.parent)
+                read.setdefault(path.resolve(), (feature, parse_tree(path), given == FEATURES))
+            except BadInput as error:
+                mistakes.append(str(error))
+    spec = Spec(tuple(feature for feature, _, _ in read.values()))
     tags = set(known_tags(spec))
-    rules = [rule for feature in spec.features for rule in feature.requirements]
-    ids = Counter(name for rule in rules for name in (rule.id, *rule.aliases, *(each.id for each in rule.scenarios)))
-    for feature, tree in read:
-        found = [*_in_tree(tree, tags), *((1, "a Feature opens with why it matters") for _ in [0] if not feature.prose)]
+    ids = Counter(name for feature in spec.features for rule in feature.requirements for name in _ids_of(rule))
+    for feature, tree, is_ours in read.values():
+        found = [*_in_tree(tree, tags, is_ours), *(_against_our_style(feature, tree) if is_ours else ())]
         for rule in feature.requirements:
-            names = (rule.id, *rule.aliases, *(each.id for each in rule.scenarios))
-            found += [(rule.line, f"the id {name} is used more than once") for name in names if ids[name] > 1]
+            found += [(rule.line, f"the id {name} is used more than once") for name in _ids_of(rule) if ids[name] > 1]
             found += [(rule.line, text) for text in _in_rule(rule, spec)]
         mistakes += [f"{feature.file}:{line}: {text}" for line, text in sorted(found)]
     return spec, mistakes
 
 
-def _in_tree(feature: Node, tags: set[str]) -> Iterator[tuple[int, str]]:
-    rules = children(feature, "rule")
-    scenarios = [scenario for rule in rules for scenario in children(rule, "scenario")]
-    backgrounds = [each for node in (feature, *rules) for each in children(node, "background")]
+def _ids_of(rule: Requirement) -> tuple[str, ...]:
+    return rule.id, *rule.aliases, *(each.id for each in rule.scenarios)
+
+
+def _in_tree(feature: Node, tags: set[str], is_ours: bool) -> Iterator[tuple[int, str]]:
+    holders = [feature, *children(feature, "rule")]
+    scenarios = [scenario for holder in holders for scenario in children(holder, "scenario")]
+    backgrounds = [each for holder in holders for each in children(holder, "background")]
     examples = [each for scenario in scenarios for each in scenario["examples"]]
-    if not rules:
-        yield line_of(feature), "the Feature has no Rule"
-    for node in (feature, *rules, *scenarios, *examples):
-        yield from ((line_of(tag), f"unknown tag {tag['name']}") for tag in node["tags"] if tag["name"][1:] not in tags)
+    if len(holders) == 1 and not scenarios:
+        yield line_of(feature), "the Feature has no scenario"
+    for tag in (tag for node in (*holders, *scenarios, *examples) for tag in node["tags"]):
+        # Users may have tags of their own, but not one that looks as if it told the suite something.
+        name = tag["name"][1:]
+        if name not in tags and (
+            is_ours or re.search(r":v\d", name) or difflib.get_close_matches(name, NEEDS, 1, 0.85)
+        ):
+            yield line_of(tag), f"unknown tag @{name}"
     titles = Counter(scenario["name"] for scenario in scenarios)
-    for node in (*scenarios, *backgrounds):
+    for node in scenarios:
         if titles[node["name"]] > 1:
-            yield line_of(node), "another scenario in this file has this title, and only the last would run"
+            yield (
+                line_of(node),
+                "another scenario in this file has this title, and under pytest only the last would run",
+            )
+    for node in (*scenarios, *backgrounds):
         if not node["steps"]:
             yield line_of(node), "there are no steps"
         if stray := _STRAY_STEP.search(node["description"]):
             yield line_of(node), f"a line that starts with {stray[1]!r} is read as description, and would not run"
-    for node in scenarios:
-        if node["steps"] and not any(step["keywordType"] == "Outcome" for step in node["steps"]):
-            yield line_of(node), "there is no Then step"
+
+
+def _against_our_style(feature: Feature, tree: Node) -> Iterator[tuple[int, str]]:
+    if not feature.prose:
+        yield line_of(tree), "a Feature opens with why it matters"
+    for stray in children(tree, "scenario"):
+        yield line_of(stray), "a scenario belongs under a Rule"
+    for rule in feature.requirements:
+        if not rule.sources:
+            yield rule.line, "the Rule has no 'Source:'"
+        for scenario in rule.scenarios:
+            if all(step.keyword != "Then" for step in scenario.steps):
+                yield scenario.line, "there is no Then step"
 
 
 def _in_rule(rule: Requirement, spec: Spec) -> Iterator[str]:
     steps = {each.id: [step.text for step in each.steps] for each in rule.scenarios}
     if not rule.scenarios:
         yield "the Rule has no scenario"
-    if not rule.sources:
-        yield "the Rule has no 'Source:'"
     if (rule.status == "proposed") != bool(rule.declined):
         yield "a proposed Rule, and no other, says how it is 'Declined:'"
     if rule.replaces and rule.replaces not in spec.requirements:

@@ -1,13 +1,17 @@
 """What the features say, as data."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from ktconform.spec.versions import Range
 
 Status = Literal["shipped", "proposed", "superseded"]
+Role = Literal["setup", "request", "check", "answer"]
+"""A step sets the conditions, makes a request, checks the cluster, or checks the answer to the request before it."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,33 @@ class Step:
     text: str
     line: int
     table: tuple[tuple[str, ...], ...] = ()
+    doc_string: str | None = None
+    role: Role | None = None
+    """None if no phrase matches."""
+
+
+class Creation(NamedTuple):
+    """An object that a step creates, under the name that the scenario calls it."""
+
+    kind: str
+    name: str
+    queued: bool = False
+    tried: bool = False
+    """It is only a dry run."""
+    owned: bool = False
+    """The scenario gives it an owner."""
+
+
+class Gate(NamedTuple):
+    controller: str
+    name: str
+    on: bool
+
+
+def mentions(text: str, words: str) -> bool:
+    """Whether the text holds these whole words, so that `suspended` is not found in `unsuspended`."""
+    before, after = (r"\b" if re.match(r"\w", end) else "" for end in (words[:1], words[-1:]))
+    return bool(re.search(before + re.escape(words) + after, text))
 
 
 @dataclass(frozen=True)
@@ -30,7 +61,7 @@ class Symptom:
 
     def matches(self, step: str, invariant: str, seen: str) -> bool:
         here = invariant == self.invariant if self.invariant else step.startswith(self.step)
-        return here and any(fragment in seen for fragment in self.seen)
+        return here and any(mentions(seen, words) for words in self.seen)
 
 
 @dataclass(frozen=True)
@@ -68,6 +99,12 @@ class Scenario:
     """What the cluster must offer: `nodes`, `containers`, `disturbance`."""
     settings: frozenset[str]
     """What follows `Kueue is configured` in its steps."""
+    gates: frozenset[Gate] = frozenset()
+    creates: tuple[Creation, ...] = ()
+    resources: frozenset[str] = frozenset()
+    """Those, such as `memory`, whose amounts its steps give or look at."""
+    folder: Path = Path()
+    """Where the files that its steps name are."""
 
 
 @dataclass(frozen=True)

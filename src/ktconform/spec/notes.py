@@ -1,5 +1,6 @@
 """The `Key: value` lines in a description, and the prose around them."""
 
+import difflib
 import re
 from dataclasses import dataclass, field
 
@@ -18,22 +19,25 @@ class Note:
     inner: list["Note"] = field(default_factory=list)
 
 
-def split(description: str, allowed: set[str]) -> tuple[str, list[Note]]:
-    """Prose comes first and notes last. A misspelt key is an error, as it would silently become prose."""
+def split(description: str, allowed: set[str], *, plain: bool = False) -> tuple[str, list[Note]]:
+    """The prose and the notes of a description. A misspelt key is an error, as it would silently become prose.
+
+    In our own features prose comes first. In `plain` ones it may stand anywhere, and may look like any other key.
+    """
     prose: list[str] = []
     notes: list[Note] = []
     for line in (line.strip() for line in description.splitlines()):
         match = _NOTE.fullmatch(line)
-        if not match:
-            if line and notes:
-                raise ValueError(f"prose after the notes: {line!r}")
-            prose.append(line)
-        elif match[1] in allowed:
+        if match and match[1] in allowed:
             notes.append(Note(match[1], match[2] or ""))
-        elif match[1] in BLOCK_KEYS and notes and notes[-1].key in _BLOCKS:
+        elif match and match[1] in BLOCK_KEYS and notes and notes[-1].key in _BLOCKS:
             notes[-1].inner.append(Note(match[1], match[2] or ""))
-        else:
+        elif match and (not plain or difflib.get_close_matches(match[1], allowed, cutoff=0.72)):
             raise ValueError(f"{match[1]!r} is not a note that belongs here; use one of: {', '.join(sorted(allowed))}")
+        elif line and notes and not plain:
+            raise ValueError(f"prose after the notes: {line!r}")
+        else:
+            prose.append(line)
     paragraphs = "\n".join(prose).strip().split("\n\n")
     return "\n\n".join(paragraph.replace("\n", " ") for paragraph in paragraphs), notes
 

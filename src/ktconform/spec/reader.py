@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -13,34 +12,33 @@ from gherkin.parser import Parser
 from ktconform.errors import BadInput
 from ktconform.layout import FEATURES
 from ktconform.spec import links, notes
-from ktconform.spec.model import Feature, KnownViolation, Requirement, Scenario, Spec, Status, Step
+from ktconform.spec.model import Feature, KnownViolation, Requirement, Scenario, Status, Step
 from ktconform.spec.notes import Note
-from ktconform.spec.versions import Range
+from ktconform.spec.versions import CONTROLLERS, Range
 
 Node = dict[str, Any]
 
 RULE_ID = re.compile(r"[A-Z]{3,4}-\d{2}")
-SETTING = "Kueue is configured "
 NEEDS = {"needs-nodes": "nodes", "needs-containers": "containers", "disturbs-controllers": "disturbance"}
 _SLUG = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_MENTIONS = {
-    "kueue": re.compile(r"queue|Queue|Kueue|Workload|flavor"),
-    "trainer": re.compile(r"TrainJob|[rR]untime"),
-    "jobset": re.compile(r"TrainJob|[rR]untime|JobSet"),
-}
+_KEYWORDS = {"Context": "Given", "Action": "When", "Outcome": "Then", "Conjunction": "And"}
 
 
-@cache
-def load_spec(folder: Path = FEATURES) -> Spec:
-    return Spec(tuple(read_feature(path, folder) for path in sorted(folder.rglob("*.feature"))))
+def feature_files(path: Path) -> list[Path]:
+    """The file itself, or the features at any depth in a folder."""
+    return sorted(each for each in path.rglob("*.feature") if each.is_file()) if path.is_dir() else [path]
 
 
 def parse_tree(path: Path) -> Node:
     """The Gherkin syntax tree of a file's Feature."""
     try:
         tree = Parser().parse(path.read_text(encoding="utf-8-sig"))
-    except (ParserError, UnicodeError) as error:
+    except ParserError as error:
         raise BadInput(f"{path}: {error}") from error
+    except UnicodeError:
+        raise BadInput(f"{path}: it is not UTF-8, as Gherkin must be") from None
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from error
     if not tree.get("feature"):
         raise BadInput(f"{path}: there is no Feature")
     return cast(Node, tree["feature"])
@@ -55,13 +53,8 @@ def line_of(node: Node) -> int:
 
 
 def read_feature(path: Path, folder: Path) -> Feature:
-    tree = parse_tree(path)
-    file = f"{folder.name}/{path.relative_to(folder).as_posix()}"
-    for stray in children(tree, "scenario"):
-        raise BadInput(f"{file}:{line_of(stray)}: a scenario belongs under a Rule")
-    with _at(file, tree):
-        prose, _ = notes.split(tree["description"], {"Releases"})
-    return Feature(tree["name"], prose, file, tuple(_requirement(file, tree, rule) for rule in children(tree, "rule")))
+    """A feature as it is written. What its steps need is added when they are bound to phrases."""
+    return _Reader(path, folder).feature()
 
 
 @contextmanager
@@ -76,47 +69,109 @@ def _tags(*nodes: Node) -> list[str]:
     return [tag["name"][1:] for node in nodes for tag in node["tags"]]
 
 
-def _ranges(*nodes: Node) -> tuple[Range, ...]:
-    found = (notes.split(node["description"], notes.RULE_KEYS)[1] for node in nodes)
-    return tuple(Range.parse(text) for listed in found for text in notes.values(listed, "Releases"))
+def _slug(text: str, node: Node) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60].strip("-") or f"line-{line_of(node)}"
 
 
-def _requirement(file: str, feature: Node, rule: Node) -> Requirement:
-    with _at(file, rule):
+class _Reader:
+    """Reads one file. A user's may be plain Gherkin: a Feature then counts as a Rule, and ids come from titles."""
+
+    def __init__(self, path: Path, folder: Path) -> None:
+        self._path = path
+        self._tree = parse_tree(path)
+        self._plain = folder != FEATURES
+        self._stem = path.relative_to(folder).with_suffix("").as_posix()
+        whole = path.resolve()
+        is_near = self._plain and whole.is_relative_to(Path.cwd())
+        shown = whole.relative_to(Path.cwd()) if is_near else Path(folder.resolve().name, path.relative_to(folder))
+        self._file = shown.as_posix()
+
+    def feature(self) -> Feature:
+        tree = self._tree
+        is_rule = bool(children(tree, "scenario"))
+        with _at(self._file, tree):
+            prose, _ = self._notes(tree, notes.RULE_KEYS if is_rule else {"Releases"})
+        rules = [tree, *children(tree, "rule")] if is_rule else children(tree, "rule")
+        return Feature(tree["name"], prose, self._file, tuple(map(self._requirement, rules)))
+
+    def _notes(self, node: Node, allowed: set[str]) -> tuple[str, list[Note]]:
+        return notes.split(node["description"], allowed, plain=self._plain)
+
+    def _ranges(self, *nodes: Node) -> tuple[Range, ...]:
+        found = (self._notes(node, notes.RULE_KEYS)[1] for node in nodes)
+        return tuple(Range.parse(text) for listed in found for text in notes.values(listed, "Releases"))
+
+    def _rule_id(self, rule: Node) -> str:
         ids = [tag for tag in _tags(rule) if RULE_ID.fullmatch(tag)]
-        if len(ids) != 1:
+        if len(ids) > 1 or not (ids or self._plain):
             raise ValueError("a Rule needs exactly one id tag, such as @TOL-02")
-        prose, listed = notes.split(rule["description"], notes.RULE_KEYS)
-        status = notes.single(listed, "Status", "shipped")
-        if status not in get_args(Status):
-            raise ValueError(f"unknown status {status!r}")
-        expectation = notes.single(listed, "Expectation", "upstream's")
-        if expectation not in ("ours", "upstream's"):
-            raise ValueError("'Expectation:' is either ours or upstream's")
-        releases = _ranges(feature, rule)
-        scenarios = tuple(
-            scenario
-            for node in children(rule, "scenario")
-            for scenario in _scenarios(file, ids[0], feature, rule, node)
-        )
-        return Requirement(
-            id=ids[0],
-            title=rule["name"],
-            prose=prose,
-            feature=feature["name"],
-            file=file,
-            line=line_of(rule),
-            status=cast(Status, status),
-            founding="founding" in _tags(feature, rule),
-            ours=expectation == "ours",
-            sources=_references(notes.items(listed, "Source")),
-            releases=releases,
-            aliases=notes.items(listed, "Also known as"),
-            replaces=notes.single(listed, "Replaces", ""),
-            declined=tuple(each for note in listed if note.key == "Declined" for each in notes.symptoms(note)),
-            known=tuple(_known(note, ids[0], scenarios, rule) for note in listed if note.key == "Known violation"),
-            scenarios=scenarios,
-        )
+        return ids[0] if ids else _slug(self._stem if rule is self._tree else f"{self._stem} {rule['name']}", rule)
+
+    def _requirement(self, rule: Node) -> Requirement:
+        scope = (rule,) if rule is self._tree else (self._tree, rule)
+        with _at(self._file, rule):
+            rule_id = self._rule_id(rule)
+            prose, listed = self._notes(rule, notes.RULE_KEYS)
+            status = notes.single(listed, "Status", "shipped")
+            if status not in get_args(Status):
+                raise ValueError(f"'Status:' is one of {', '.join(get_args(Status))}, and not {status!r}")
+            expectation = notes.single(listed, "Expectation", "upstream's")
+            if expectation not in ("ours", "upstream's"):
+                raise ValueError("'Expectation:' is either ours or upstream's")
+            nodes = children(rule, "scenario")
+            scenarios = tuple(scenario for node in nodes for scenario in self._scenarios(rule_id, scope, node))
+            sources = notes.items(listed, "Source")
+            return Requirement(
+                id=rule_id,
+                title=rule["name"],
+                prose=prose,
+                feature=self._tree["name"],
+                file=self._file,
+                line=line_of(rule),
+                status=cast(Status, status),
+                founding="founding" in _tags(*scope),
+                ours=expectation == "ours",
+                sources=sources if self._plain else _references(sources),
+                releases=self._ranges(*scope),
+                aliases=notes.items(listed, "Also known as"),
+                replaces=notes.single(listed, "Replaces", ""),
+                declined=tuple(each for note in listed if note.key == "Declined" for each in notes.symptoms(note)),
+                known=tuple(_known(note, rule_id, scenarios, rule) for note in listed if note.key == "Known violation"),
+                scenarios=scenarios,
+            )
+
+    def _scenarios(self, rule_id: str, above: tuple[Node, ...], node: Node) -> Iterator[Scenario]:
+        backgrounds = [background for each in above for background in children(each, "background")]
+        written = [step for block in (*backgrounds, node) for step in block["steps"]]
+        with _at(self._file, node):
+            _, listed = self._notes(node, {"Releases", "Also known as"})
+            for number, (row, line, examples) in enumerate(_rows(node), 1):
+                scope = (*above, node, *examples)
+                releases = self._ranges(*scope)
+                yield Scenario(
+                    id=f"{rule_id}/{self._scenario_id(rule_id, node, row, number)}",
+                    requirement=rule_id,
+                    title=_fill(node["name"], row),
+                    file=self._file,
+                    line=line,
+                    steps=tuple(_step(step, row) for step in written),
+                    aliases=notes.items(listed, "Also known as") + tuple(filter(None, row.get("was", "").split(", "))),
+                    releases=releases,
+                    controllers=frozenset(name for name in CONTROLLERS if any(each.needs(name) for each in releases)),
+                    needs=frozenset(NEEDS[tag] for tag in _tags(*scope) if tag in NEEDS),
+                    settings=frozenset(),
+                    folder=self._path.parent,
+                )
+
+    def _scenario_id(self, rule_id: str, node: Node, row: dict[str, str], number: int) -> str:
+        tagged = [tag.partition("/")[2] for tag in _tags(node) if tag.startswith(f"{rule_id}/")]
+        given = [row["id"]] if "id" in row else [] if row else tagged
+        if len(given) == 1 and _SLUG.fullmatch(given[0]):
+            return given[0]
+        if not self._plain:
+            where = "an 'id' column in its Examples" if row else f"one id tag, such as @{rule_id}/matching"
+            raise ValueError(f"a scenario needs {where}, of lower-case words and hyphens")
+        return _slug(_fill(node["name"], row), node) + (f"-{number}" if row else "")
 
 
 def _references(references: tuple[str, ...]) -> tuple[str, ...]:
@@ -144,69 +199,32 @@ def _known(block: Note, rule_id: str, scenarios: tuple[Scenario, ...], rule: Nod
     )
 
 
-def _scenarios(file: str, rule_id: str, feature: Node, rule: Node, node: Node) -> Iterator[Scenario]:
-    backgrounds = children(feature, "background") + children(rule, "background")
-    written = [step for block in (*backgrounds, node) for step in block["steps"]]
-    with _at(file, node):
-        _, listed = notes.split(node["description"], {"Releases", "Also known as"})
-        for row, line, examples in _rows(rule_id, node):
-            if not _SLUG.fullmatch(row["id"]):
-                raise ValueError(f"{row['id']!r} is not an id of lower-case words and hyphens")
-            scope = (feature, rule, node, *examples)
-            steps = tuple(_step(step, row) for step in written)
-            unquoted = " ".join(re.sub(r'"[^"]*"', "", step.text) for step in steps)
-            releases = _ranges(*scope)
-            yield Scenario(
-                id=f"{rule_id}/{row['id']}",
-                requirement=rule_id,
-                title=_fill(node["name"], row),
-                file=file,
-                line=line,
-                steps=steps,
-                aliases=notes.items(listed, "Also known as") + tuple(filter(None, row.get("was", "").split(", "))),
-                releases=releases,
-                controllers=frozenset(
-                    name
-                    for name, words in _MENTIONS.items()
-                    if words.search(unquoted) or any(each.needs(name) for each in releases)
-                ),
-                needs=frozenset(NEEDS[tag] for tag in _tags(*scope) if tag in NEEDS),
-                settings=frozenset(step.text.removeprefix(SETTING) for step in steps if step.text.startswith(SETTING)),
-            )
-
-
-def _rows(rule_id: str, node: Node) -> Iterator[tuple[dict[str, str], int, tuple[Node, ...]]]:
+def _rows(node: Node) -> Iterator[tuple[dict[str, str], int, tuple[Node, ...]]]:
+    """Each row of an outline with its line and its Examples, or one empty row for a plain Scenario."""
     if not node["examples"]:
-        ids = [tag for tag in _tags(node) if tag.startswith(f"{rule_id}/")]
-        if len(ids) != 1:
-            raise ValueError(f"a scenario needs exactly one id tag, such as @{rule_id}/matching")
-        yield {"id": ids[0].partition("/")[2]}, line_of(node), ()
+        yield {}, line_of(node), ()
     for examples in node["examples"]:
         if not examples.get("tableBody"):
             raise ValueError("an Examples table has no rows")
-        header = _cells(examples["tableHeader"])
-        if "id" not in header:
-            raise ValueError("an Examples table needs an 'id' column")
         for row in examples["tableBody"]:
-            yield dict(zip(header, _cells(row), strict=True)), line_of(row), (examples,)
+            yield dict(zip(_cells(examples["tableHeader"]), _cells(row), strict=True)), line_of(row), (examples,)
 
 
 def _cells(row: Node) -> list[str]:
     return [cell["value"] for cell in row["cells"]]
 
 
-def _fill(text: str, row: dict[str, str]) -> str:
+def _fill(text: str, row: dict[str, str], *, strict: bool = True) -> str:
     def value(match: re.Match[str]) -> str:
-        if match[1] not in row:
+        if row and strict and match[1] not in row:
             raise ValueError(f"no Examples column is called {match[0]}")
-        return row[match[1]]
+        return row.get(match[1], match[0])
 
     return re.sub(r"<([^<>]+)>", value, text)
 
 
 def _step(node: Node, row: dict[str, str]) -> Step:
-    if "docString" in node:
-        raise ValueError("no step takes a doc string")
     rows = node.get("dataTable", {}).get("rows", [])
     table = tuple(tuple(_fill(cell, row) for cell in _cells(each)) for each in rows)
-    return Step(node["keyword"].strip(), _fill(node["text"], row), line_of(node), table)
+    doc_string = _fill(node["docString"]["content"], row, strict=False) if "docString" in node else None
+    return Step(_KEYWORDS.get(node["keywordType"], "*"), _fill(node["text"], row), line_of(node), table, doc_string)

@@ -4,17 +4,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-CONTROLLERS = ("kueue", "trainer", "jobset")
-TITLES = {"kueue": "Kueue", "trainer": "Trainer", "jobset": "JobSet", "kubernetes": "Kubernetes"}
-MAIN_CRD = {
-    "kueue": "workloads.kueue.x-k8s.io",
-    "trainer": "trainjobs.trainer.kubeflow.org",
-    "jobset": "jobsets.jobset.x-k8s.io",
-}
+from ktconform.model.controllers import CONTROLLER_TABLE
+
+CONTROLLERS = tuple(CONTROLLER_TABLE)
+TITLES = {name: each.title for name, each in CONTROLLER_TABLE.items()} | {"kubernetes": "Kubernetes"}
+MAIN_CRD = {name: each.crd for name, each in CONTROLLER_TABLE.items()}
 
 _VERSION = re.compile(r"v?(\d+)\.(\d+)\.(\d+)(?:-([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?", re.ASCII)
 _LIST = r"v[\w.-]+(?:, v[\w.-]+)*"
-_SPAN = re.compile(rf"(Kueue|Trainer|JobSet|Kubernetes)(?: from ({_LIST}))?(?: before ({_LIST}))?")
+_SPAN = re.compile(rf"({'|'.join(TITLES.values())})(?: from ({_LIST}))?(?: before ({_LIST}))?")
 
 
 @dataclass(frozen=True)

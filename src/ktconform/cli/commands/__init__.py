@@ -9,6 +9,12 @@ A command that leaves a verdict in `--out` lists those files as `RESULTS`, and w
 """
 
 import argparse
+from pathlib import Path
 from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_features_flag(parser: "argparse._ActionsContainer") -> None:
+    told = "a feature file of your own, or a folder of them, in place of ours; may be repeated"
+    parser.add_argument("--features", type=Path, action="append", metavar="PATH", help=told)

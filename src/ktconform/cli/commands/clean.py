@@ -20,15 +20,15 @@ def register(commands: Commands) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ktconform.cli import cluster_choice
-    from ktconform.clusters.janitor import Janitor
+    from ktconform.clusters.stale_runs import Cleaner
 
     cluster_options.check(arguments)
-    janitor = Janitor(say, dry_run=arguments.dry_run, timeout_scale=arguments.timeout_scale)
+    cleaner = Cleaner(say, dry_run=arguments.dry_run, timeout_scale=arguments.timeout_scale)
     if arguments.cluster == "existing":
-        janitor.clean_existing(cluster_choice.access(arguments))
+        cleaner.clean_existing(cluster_choice.access(arguments))
     elif arguments.cluster == "kind":
-        janitor.clean_kind(arguments.kind_name)
-    janitor.clean_folders()
-    if not janitor.found:
+        cleaner.clean_kind(arguments.kind_name)
+    cleaner.clean_folders()
+    if not cleaner.found:
         say("Nothing to remove")
     return 0

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ktconform.cli.commands import Commands
+from ktconform.cli.commands import Commands, add_features_flag
 from ktconform.cli.console import say
 from ktconform.errors import BadInput
 from ktconform.layout import FEATURES, STEPS
@@ -15,21 +15,18 @@ def register(commands: Commands) -> None:
         help="check the features against the step definitions",
         description="Checks the features against the step definitions, with no cluster. Exit code 1 for any mistake.",
     )
-    parser.add_argument("--features", type=Path, default=FEATURES, metavar="DIR", help="default: the suite's own")
-    parser.add_argument("--steps", type=Path, default=STEPS, metavar="DIR", help="default: the suite's own")
+    add_features_flag(parser)
+    parser.add_argument("--steps", type=Path, default=STEPS, metavar="DIR", help="step definitions in place of ours")
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ktconform.runner.wording import check_wording
-    from ktconform.spec.lint import lint
+    from ktconform.language.lint import read_suite
     from ktconform.text import printable
 
-    for folder, pattern in ((arguments.features, "*.feature"), (arguments.steps, "*.py")):
-        if not any(folder.rglob(pattern)):
-            raise BadInput(f"{folder}: there is no {pattern} file there")
-    spec, mistakes = lint(arguments.features)
-    mistakes += check_wording(spec, arguments.steps)
-    for mistake in dict.fromkeys(mistakes):
+    if not any(arguments.steps.glob("*.py")):
+        raise BadInput(f"{arguments.steps}: there is no *.py file there")
+    suite, mistakes = read_suite(arguments.features or [FEATURES], arguments.steps)
+    for mistake in mistakes:
         print(printable(mistake))
-    say(f"{len(spec.requirements)} requirements, {len(spec.scenarios)} scenarios, {len(set(mistakes))} mistakes")
+    say(f"{len(suite.spec.requirements)} requirements, {len(suite.spec.scenarios)} scenarios, {len(mistakes)} mistakes")
     return 1 if mistakes else 0

@@ -42,11 +42,11 @@ def register(commands: Commands) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ktconform.files import writable_folder
+    from ktconform.language.suite import load_spec
     from ktconform.report import store
     from ktconform.report.matrix import formats
     from ktconform.report.matrix.table import arrange, gravest
     from ktconform.report.screen import emit
-    from ktconform.spec.reader import load_spec
 
     paths = {path.resolve(): path for path in (store.locate(each, store.FILE) for each in arguments.reports)}
     given = [(path, store.load(path)) for path in paths.values()]
@@ -79,8 +79,8 @@ def _listed(text: str) -> list[str]:
 def _run(arguments: argparse.Namespace, out: Path) -> list[tuple[Path, "Report"]]:
     from ktconform.cli import matrix_runs
     from ktconform.files import writable_folder
+    from ktconform.language.suite import load_spec
     from ktconform.report.words import count
-    from ktconform.spec.reader import load_spec
     from ktconform.spec.selection import select
 
     pairs = matrix_runs.choose_pairs(arguments.kueue, arguments.trainer, arguments.pair)

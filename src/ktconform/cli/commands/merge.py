@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from ktconform.report import merging, store, terminal
     from ktconform.report.verdict import baseline_from, judge
-    from ktconform.runner import keeping
+    from ktconform.runner import saving
 
     paths = [store.before_claim(path, arguments.out) for path in arguments.reports]
     shards = [(os.fspath(path), store.load(path)) for path in paths]
@@ -42,9 +42,9 @@ def execute(arguments: argparse.Namespace) -> int:
     kept = {id(result) for result in report.scenarios}
     for path, (_, shard) in zip(paths, shards, strict=True):
         is_aside = path == previous(arguments.out, store.FILE)
-        folder = previous(arguments.out, keeping.EVIDENCE) if is_aside else path.parent / keeping.EVIDENCE
-        evidence |= keeping.take_evidence([each for each in shard.scenarios if id(each) in kept], folder)
+        folder = previous(arguments.out, saving.EVIDENCE) if is_aside else path.parent / saving.EVIDENCE
+        evidence |= saving.take_evidence([each for each in shard.scenarios if id(each) in kept], folder)
     with claimed_folder(arguments.out, RESULTS) as out:
-        keeping.keep(report, evidence, out)
+        saving.save(report, evidence, out)
     terminal.show(report, out)
     return judge(report).exit_code

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ktconform.cli import cluster_options
 from ktconform.cli.commands import Commands
-from ktconform.cli.commands.run import worker_count
+from ktconform.cli.commands.run import default_workers, worker_count
 from ktconform.cli.console import complain, say
 from ktconform.errors import BadInput, Outage
 
@@ -30,7 +30,13 @@ def register(commands: Commands) -> None:
     )
     add("--list", action="store_true", help="say what the witnesses are, and run nothing")
     add("--out", type=Path, default=Path("ktconform-out"), metavar="DIR", help="for proof.json; default: %(default)s")
-    add("--workers", type=worker_count, default=24, metavar="N", help="scenarios at once (default: %(default)s)")
+    add(
+        "--workers",
+        type=worker_count,
+        default=default_workers(),
+        metavar="N",
+        help="scenarios at once (default: %(default)s)",
+    )
     add(
         "--timeout-scale",
         type=cluster_options.scale_factor,
@@ -54,12 +60,12 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _prove(arguments: argparse.Namespace, held: ExitStack) -> int:
     from ktconform.files import claimed_folder
+    from ktconform.language.suite import load_spec
+    from ktconform.observe.timeouts import Timeouts
     from ktconform.proof import faults, judgement, outputs
     from ktconform.proof.trials import Bench, trials_of
     from ktconform.proof.witnesses import gather, release_sets, title_of
-    from ktconform.scenario.session import Timeouts
     from ktconform.spec import selection
-    from ktconform.spec.reader import load_spec
     from ktconform.text import printable
 
     sets = _words(arguments.on, "--on") or list(release_sets())

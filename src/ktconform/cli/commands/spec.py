@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ktconform.cli.commands import Commands
+from ktconform.cli.commands import Commands, add_features_flag
 from ktconform.cli.console import say
 from ktconform.errors import BadInput
 
 if TYPE_CHECKING:
+    from ktconform.language.suite import Suite
     from ktconform.report.site.reference import Reference
     from ktconform.spec.model import Spec
 
@@ -23,6 +24,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("ids", nargs="*", metavar="ID", help="ids or prefixes, as for run --only")
     parser.add_argument("--search", metavar="WORDS", help="only the requirements that hold all of these words")
+    add_features_flag(parser)
     view = parser.add_mutually_exclusive_group()
     view.add_argument("--full", action="store_true", help="show every requirement that is chosen in full")
     view.add_argument("--known", action="store_true", help="list their known violations")
@@ -32,18 +34,19 @@ def register(commands: Commands) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ktconform.files import writable_folder
+    from ktconform.language.lint import suite_from
     from ktconform.report.site import build, listing
-    from ktconform.spec.reader import load_spec
 
     if (arguments.out or arguments.steps) and (arguments.ids or arguments.search):
         raise BadInput(f"{'--out' if arguments.out else '--steps'} covers the whole spec, and takes no ID or --search")
-    spec = load_spec()
+    suite = suite_from(arguments.features)
+    spec = suite.spec
     if arguments.out:
         writable_folder(arguments.out)
-        build.write(spec, _reference(spec), _witnesses(), arguments.out)
+        build.write(spec, _reference(suite), _witnesses(arguments), arguments.out)
         say(f"Wrote the site; it starts at {arguments.out / build.INDEX}")
     elif arguments.steps:
-        listing.steps(_reference(spec))
+        listing.steps(_reference(suite))
     else:
         _show(spec, arguments)
     return 0
@@ -64,19 +67,22 @@ def _show(spec: "Spec", arguments: argparse.Namespace) -> None:
         listing.known_violations(rules)
     elif arguments.full or (names and all(named(spec, [name]) for name in names)):
         kept = {rule.id for rule in rules}
-        listing.in_full(spec, [scenario for scenario in scenarios if scenario.requirement in kept], _witnesses())
+        listing.in_full(
+            spec, [scenario for scenario in scenarios if scenario.requirement in kept], _witnesses(arguments)
+        )
     else:
         listing.overview(rules)
 
 
-def _reference(spec: "Spec") -> "Reference":
+def _reference(suite: "Suite") -> "Reference":
+    from ktconform.language.phrases import load
     from ktconform.report.site.reference import Reference
-    from ktconform.runner.vocabulary import load
 
-    return Reference(spec, *load())
+    return Reference(suite.spec, [each.phrase for each in suite.vocabulary.definitions], load()[1])
 
 
-def _witnesses() -> Mapping[str, str]:
+def _witnesses(arguments: argparse.Namespace) -> Mapping[str, str]:
+    """Only our own requirements have any."""
     from ktconform.proof.witnesses import describe
 
-    return describe()
+    return {} if arguments.features else describe()

@@ -8,7 +8,7 @@ from ktconform.clusters import gates, permissions, podlogs
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.existing import configuration, contact, plan, suitability
 from ktconform.clusters.existing.survey import Sighting, Survey, group_of
-from ktconform.clusters.tenancy import Tenancy, marker_name
+from ktconform.clusters.lease import RunLease
 from ktconform.clusters.user_settings import SAMPLE_NAMESPACE, UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
@@ -18,12 +18,14 @@ from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
 from ktconform.releases.processes import Processes
 from ktconform.report.model import Component, Settings
+from ktconform.spec.model import Scenario
 from ktconform.spec.versions import CONTROLLERS, MAIN_CRD, TITLES, Releases, Version
 
 
 class ExistingCluster(Cluster):
     kind = "existing"
     disposable = False
+    is_configurable = False
     advice = "if Kueue manages only the namespaces that opt in, give their label with --namespace-label KEY=VALUE"
 
     def __init__(
@@ -132,12 +134,11 @@ class ExistingCluster(Cluster):
         labels = SAMPLE_NAMESPACE | dict(self.namespace_labels)
         return [KueueConfiguration("existing", self._configuration.settings(labels) if self._configuration else [])]
 
-    def lacks(self, steps: str) -> str:
-        return suitability.lacks(self._configuration, steps) if self._configuration else ""
+    def obstacle(self, scenario: Scenario) -> str:
+        return suitability.obstacle(self._configuration, scenario) if self._configuration else ""
 
     def start(self, run: str, configuration: KueueConfiguration) -> None:
-        self._undo.enter_context(Tenancy(self.access, run, self._say, self._scale, dict(self.namespace_labels)))
-        suitability.check_pods_allowed(self._api, marker_name(run), self._scale)
+        self._undo.enter_context(RunLease(self.access, run, self._say, self._scale, dict(self.namespace_labels)))
         self._follow_logs()
 
     def _follow_logs(self) -> None:

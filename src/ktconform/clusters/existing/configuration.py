@@ -8,8 +8,10 @@ from pathlib import Path
 
 from ktconform.clusters.existing import selectors
 from ktconform.clusters.existing.survey import CONFIG_MAPS, Sighting, Survey
+from ktconform.dialects.kueue_config import without_integration
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, describe, dig, name_of
+from ktconform.model.kinds import KINDS
 from ktconform.releases import documents
 
 _GROUP = "config.kueue.x-k8s.io/"
@@ -17,14 +19,7 @@ _EXCLUDED = {"ktconform.example/excluded": "true"}
 _WRAPPER = "Wrapper.v1.ktconform.example"
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 MANAGE_ALL = "to manage jobs that name no queue"
-FRAMEWORKS = {
-    "Job": "batch/job",
-    "JobSet": "jobset.x-k8s.io/jobset",
-    "TrainJob": "trainer.kubeflow.org/trainjob",
-    "Pod": "pod",
-    "Deployment": "deployment",
-    "StatefulSet": "statefulset",
-}
+FRAMEWORKS = {kind.name: kind.framework for kind in KINDS.values() if kind.framework}
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,9 @@ class Configuration:
     def integrates(self, kind: str) -> bool:
         listed = dig(self.content, "integrations.frameworks") or [FRAMEWORKS["Job"]]
         # Kueue turns on Pods for whatever is built on them.
-        implied = kind == "Pod" and any(FRAMEWORKS[each] in listed for each in ("Deployment", "StatefulSet"))
+        implied = kind == "Pod" and any(
+            FRAMEWORKS[each] in listed for each in FRAMEWORKS if "Pod" in KINDS[each].held_by
+        )
         return implied or FRAMEWORKS[kind] in listed
 
     def settings(self, namespace_labels: Mapping[str, str]) -> list[str]:
@@ -73,8 +70,7 @@ class Configuration:
             ),
             "to treat Wrappers as jobs": _WRAPPER in dig(self.content, "integrations.externalFrameworks", []),
             MANAGE_ALL: self.manages_unlabelled_jobs,
-            "without its JobSet integration": not self.integrates("JobSet"),
-            "without its Job integration": not self.integrates("Job"),
+            **{without_integration(kind): not self.integrates(kind) for kind in ("JobSet", "Job")},
         }
         return [setting for setting, held in holds.items() if held]
 

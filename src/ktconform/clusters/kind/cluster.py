@@ -10,13 +10,13 @@ import filelock
 
 from ktconform.clusters import shipped
 from ktconform.clusters.base import Cluster
-from ktconform.clusters.kind import cargo, installation
+from ktconform.clusters.kind import installation, node_images
 from ktconform.clusters.kind.claims import Claim
 from ktconform.clusters.kind.controller import REAL_NODE, KindController
 from ktconform.clusters.kind.engine import Engine
 from ktconform.clusters.kind.shape import Shape
 from ktconform.clusters.kind.simulator import Simulator
-from ktconform.clusters.tenancy import Tenancy
+from ktconform.clusters.lease import RunLease
 from ktconform.clusters.user_settings import UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
@@ -28,6 +28,7 @@ from ktconform.releases.catalogue import NONE, catalogue, program
 from ktconform.releases.installs import Source
 from ktconform.releases.processes import Processes, tail
 from ktconform.report.model import Component, Settings
+from ktconform.spec.model import Scenario
 from ktconform.spec.versions import CONTROLLERS, TITLES, Version
 
 
@@ -58,7 +59,7 @@ class KindCluster(Cluster):
         self._wanted_container_image = container_image
         self._mirror = mirror
         self._scale = timeout_scale
-        self._images: dict[str, cargo.Cargo] = {}
+        self._images: dict[str, node_images.LoadableImage] = {}
         self._controllers: dict[str, KindController] = {}
         self._observed_kubernetes: str | None = None
         self._simulator: Simulator | None = None
@@ -74,26 +75,26 @@ class KindCluster(Cluster):
 
     def prepare(self) -> None:
         engine = self._engine = Engine(self._say, self._scale)
-        found = {name: cargo.of_controller(source, engine, self._say) for name, source in self._sources.items()}
+        found = {name: node_images.of_controller(source, engine, self._say) for name, source in self._sources.items()}
         self._reused = bool(self._shape.name) and self._shape.name in engine.clusters()
         self.disposable = not (self._reused or self._shape.keep)
         if self._shape.node_image and not self._reused:
-            cargo.find(self._shape.node_image, engine, self._say)
+            node_images.find(self._shape.node_image, engine, self._say)
         self._manifests = installs.fetch_manifests(list(self._sources.values()), self._say)
         if self._user.file and not shipped.configuration(self._manifests["kueue"]):
             raise BadInput(f"--kueue-config: Kueue's manifests have no ConfigMap with {shipped.CONFIG_KEY} to hold it")
         self._shell = self._find_shell()
         for name, each in found.items():
             command = dig(manifests.manager(name, self._manifests[name]), "command[0]", "/manager")
-            self._images[name] = dataclasses.replace(cargo.fetch(each, engine, self._say), command=command)
+            self._images[name] = dataclasses.replace(node_images.fetch(each, engine, self._say), command=command)
         (self._kwok,) = installs.fetch([self._kwok_source], self._say)
 
-    def _find_shell(self) -> cargo.Cargo | None:
+    def _find_shell(self) -> node_images.LoadableImage | None:
         wanted = self._wanted_container_image
         reference = wanted or images.mirrored(catalogue()["kind"]["container_image"], self._mirror)
         try:
-            found = cargo.find(reference, self._engine, self._say, permanent=not wanted)
-            return cargo.fetch(found, self._engine, self._say)
+            found = node_images.find(reference, self._engine, self._say, permanent=not wanted)
+            return node_images.fetch(found, self._engine, self._say)
         except (BadInput, Outage):
             if wanted:
                 raise
@@ -123,7 +124,7 @@ class KindCluster(Cluster):
         self._simulator = Simulator(self._kwok, self.access, self._processes)
         self._logs[Simulator.part] = self._simulator.log
         if not self.disposable:
-            self._undo.enter_context(Tenancy(self.access, run, self._say, self._scale))
+            self._undo.enter_context(RunLease(self.access, run, self._say, self._scale))
 
     def _create(self, name: str) -> None:
         engine, shape = self._engine, self._shape
@@ -218,8 +219,8 @@ class KindCluster(Cluster):
     def configurations(self) -> list[KueueConfiguration]:
         return self._user.configurations()
 
-    def lacks(self, steps: str) -> str:
-        return self._user.lacks(steps, self._scale)
+    def obstacle(self, scenario: Scenario) -> str:
+        return self._user.obstacle(scenario, self._scale)
 
     def settings(self) -> Settings:
         return self._user.record()

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from ktconform.clusters import gates, podlogs, shipped
-from ktconform.clusters.kind.cargo import Cargo
+from ktconform.clusters.kind.node_images import LoadableImage
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig, is_deleting, is_true, merged, put, uid_of
@@ -32,7 +32,7 @@ def fingerprint(*parts: object) -> str:
 
 
 class KindController:
-    def __init__(self, name: str, objects: list[Obj], image: Cargo, log: Path, timeout_scale: float) -> None:
+    def __init__(self, name: str, objects: list[Obj], image: LoadableImage, log: Path, timeout_scale: float) -> None:
         self.name = name
         self.part = TITLES[name]
         self.image = image

@@ -20,6 +20,7 @@ from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, program
 from ktconform.releases.installs import Install, Source
 from ktconform.report.model import Component, Settings
+from ktconform.spec.model import Scenario
 from ktconform.spec.versions import CONTROLLERS, Version
 
 
@@ -126,8 +127,8 @@ class LocalCluster(Cluster):
     def configurations(self) -> list[KueueConfiguration]:
         return self._user.configurations()
 
-    def lacks(self, steps: str) -> str:
-        return self._user.lacks(steps, self._timeout_scale)
+    def obstacle(self, scenario: Scenario) -> str:
+        return self._user.obstacle(scenario, self._timeout_scale)
 
     def settings(self) -> Settings:
         settings = self._user.record()

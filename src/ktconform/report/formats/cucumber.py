@@ -63,4 +63,5 @@ def _scenario(report: Report, result: ScenarioResult) -> dict[str, Any]:
 def _step(step: StepRecord, result: dict[str, str]) -> dict[str, Any]:
     table = {"rows": [{"cells": list(map(plain, row))} for row in step.table]} if step.table else {}
     written = {"keyword": f"{plain(step.keyword)} ", "name": plain(step.text), "line": step.line or 1}
-    return {**written, **table, "result": dict(result)}
+    doc_string = {"doc_string": {"value": plain(step.doc_string), "line": step.line + 1}} if step.doc_string else {}
+    return {**written, **table, **doc_string, "result": dict(result)}

@@ -52,4 +52,4 @@ def load(spec: Spec) -> list[Thread]:
         citing = [rule for rule in spec.requirements.values() if entry["reference"] in rule.sources]
         others = [rule for rule in citing if rule.id not in placed]
         threads.append(Thread(entry["reference"], entry["title"], entry["summary"], parts, others))
-    return threads
+    return [thread for thread in threads if thread.requirements]

@@ -1,0 +1,18 @@
+# One record for each controller under test. Its releases are in releases.yaml, and its kinds in manifests/kinds.yaml.
+#   crd       the CRD that shows that it is installed, and which API version it stores
+#   needs     the controllers without which it cannot work
+#   webhooks  a pattern of its webhooks' names, by which its refusals are told from a platform's; {kind} is any kind
+
+kueue:
+  title: Kueue
+  crd: workloads.kueue.x-k8s.io
+  webhooks: '[mv]{kind}\.kb\.io'
+trainer:
+  title: Trainer
+  crd: trainjobs.trainer.kubeflow.org
+  needs: [jobset]
+  webhooks: '.+\.trainer\.kubeflow\.org'
+jobset:
+  title: JobSet
+  crd: jobsets.jobset.x-k8s.io
+  webhooks: '[mv](jobset|pod)\.kb\.io'

@@ -1,0 +1,176 @@
+# One record for each kind of object that the suite knows. docs/extending.md explains the fields.
+# A blueprint is the plainest object of its kind, spelt for the newest releases. Its fields are kept old and few, as
+# Kueue v0.5 drops those that it does not know. The image is never pulled.
+
+Pod:
+  api: v1
+  role: job
+  words: [Pods]
+  framework: pod
+  held_by: gate
+  children: [Workload]
+  pod_template: ""
+  canary: workload
+  blueprint:
+    spec: &pod
+      restartPolicy: Never
+      terminationGracePeriodSeconds: 1
+      containers: &containers
+      - {name: node, image: example.com/train:1, resources: {requests: {cpu: "1"}}}
+Job:
+  api: batch/v1
+  role: job
+  words: [Jobs]
+  framework: batch/job
+  held_by: suspend
+  children: [Pod]
+  job_template: ""
+  size: spec.parallelism
+  status_by: controller manager
+  canary: workload
+  blueprint:
+    spec: &job
+      backoffLimit: 0
+      template: {spec: *pod}
+CronJob:
+  api: batch/v1
+  role: job
+  job_template: spec.jobTemplate
+  blueprint:
+    spec: {suspend: true, schedule: "@yearly", jobTemplate: {spec: *job}}
+JobSet:
+  controller: jobset
+  role: job
+  words: [JobSet]
+  framework: jobset.x-k8s.io/jobset
+  held_by: suspend
+  children: [Job]
+  replicated_jobs: spec.replicatedJobs
+  status_by: JobSet
+  canary: workload
+  blueprint:
+    spec:
+      replicatedJobs:
+      - {name: node, replicas: 1, template: {spec: *job}}
+TrainJob:
+  controller: trainer
+  role: job
+  framework: trainer.kubeflow.org/trainjob
+  held_by: suspend
+  children: [JobSet, ConfigMap]
+  size: spec.trainer.numNodes
+  status_by: Trainer
+  canary: workload
+  blueprint: {spec: {}}
+Deployment:
+  api: apps/v1
+  role: job
+  framework: deployment
+  held_by: each Pod
+  children: [ReplicaSet]
+  pod_template: spec.template
+  size: spec.replicas
+  blueprint:
+    spec:
+      replicas: 1
+      selector: &selector {matchLabels: {app: $NAME}}
+      template: &serving {metadata: {labels: {app: $NAME}}, spec: {containers: *containers}}
+StatefulSet:
+  api: apps/v1
+  role: job
+  framework: statefulset
+  held_by: Pod group
+  children: [Pod]
+  pod_template: spec.template
+  size: spec.replicas
+  canary: label
+  canary_in: Kueue from v0.16.4
+  blueprint:
+    spec: {replicas: 1, serviceName: none, podManagementPolicy: Parallel, selector: *selector, template: *serving}
+Wrapper:
+  api: ktconform.example/v1
+  role: job
+  held_by: third party
+
+ReplicaSet: {api: apps/v1, role: child, children: [Pod]}
+Workload:
+  controller: kueue
+  role: child
+  words: [Workload, Workloads]
+  pod_template: "spec.podSets[{pod_set}].template"
+ConfigMap: {api: v1, words: [snapshot]}
+
+WorkloadPriorityClass:
+  controller: kueue
+  role: fixture
+  words: [priority class]
+  namespaced: false
+  named_at: [labels.kueue.x-k8s.io/priority-class]
+  blueprint: {value: 0}
+Topology: {controller: kueue, namespaced: false, named_at: [topologyName]}
+ResourceFlavor:
+  controller: kueue
+  role: fixture
+  words: [flavor]
+  namespaced: false
+  named_at: [flavors.name, onFlavors]
+  blueprint: {spec: {}}
+Cohort: {controller: kueue, namespaced: false, named_at: [cohortName, spec.cohort, parentName]}
+ClusterQueue:
+  controller: kueue
+  role: fixture
+  words: [queue]
+  namespaced: false
+  named_at: [clusterQueue]
+  blueprint: {spec: {}}
+LocalQueue:
+  controller: kueue
+  words: [LocalQueue]
+  role: fixture
+  status_by: Kueue
+  blueprint: {spec: {clusterQueue: ktconform-none}}
+AdmissionCheck:
+  controller: kueue
+  namespaced: false
+  named_at: [admissionChecks, admissionChecks.name]
+  blueprint: {spec: {controllerName: ktconform.example/by-hand}}
+ClusterTrainingRuntime:
+  controller: trainer
+  role: fixture
+  words: [runtime]
+  namespaced: false
+  named_at: [runtimeRef.name]
+  replicated_jobs: spec.template.spec.replicatedJobs
+  blueprint: &runtime
+    spec:
+      mlPolicy: {numNodes: 1}
+      template:
+        spec:
+          replicatedJobs:
+          - name: node
+            replicas: 1
+            template:
+              metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}}
+              spec: *job
+TrainingRuntime:
+  controller: trainer
+  role: fixture
+  words: [namespaced runtime]
+  replicated_jobs: spec.template.spec.replicatedJobs
+  blueprint: *runtime
+Node:
+  api: v1
+  role: fixture
+  words: [node]
+  namespaced: false
+  blueprint:
+    status:
+      capacity: &room {cpu: "64", memory: 256Gi, pods: "110"}
+      allocatable: *room
+
+Namespace: {api: v1, namespaced: false}
+PriorityClass: {api: scheduling.k8s.io/v1, namespaced: false, named_at: [priorityClassName]}
+RuntimeClass: {api: node.k8s.io/v1, namespaced: false, named_at: [runtimeClassName]}
+Event: {api: v1}
+Role: {api: rbac.authorization.k8s.io/v1}
+RoleBinding: {api: rbac.authorization.k8s.io/v1}

@@ -1,0 +1,1 @@
+"""Running one scenario: its sandbox, the actions of its steps, and its outcome."""

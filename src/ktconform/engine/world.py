@@ -1,0 +1,183 @@
+"""One scenario as its steps see it: the objects that it has named, and the answer to its last request."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ktconform.dialects.kueue_config import without_integration
+from ktconform.engine import refusals
+from ktconform.engine.sandbox import Sandbox
+from ktconform.engine.session import EXCLUDED_LABEL, MANAGE_ALL, WRAPPERS, Session
+from ktconform.errors import Outage
+from ktconform.kube.api import Reply
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, uid_of
+from ktconform.language.subjects import JOB, Created, Subject
+from ktconform.model.blueprints import NOBODYS_SCHEDULER
+from ktconform.model.kinds import KINDS
+from ktconform.observe import invariants
+from ktconform.observe.checks import Broken, CheckResult, Unproven
+from ktconform.observe.waits import Claim, Drain, Observer
+from ktconform.spec.model import Scenario, Step
+
+
+@dataclass(frozen=True)
+class Answer:
+    about: str
+    refusal: Refused | None = None
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"refused: {self.refusal}" if self.refusal else "; ".join(["accepted", *self.warnings])
+
+
+class World:
+    def __init__(self, session: Session, scenario: Scenario, drain: Drain | None = None) -> None:
+        self.drain = drain or self._ask_canaries
+        self.session = session
+        self.scenario = scenario
+        self.dialect = session.dialect
+        self.sandbox = Sandbox(session.connect(), session, scenario.id, scenario.resources)
+        self.observer = Observer(self.sandbox, self.drain)
+        self.api = self.sandbox.api
+        """The connection on which the scenario's user speaks."""
+        self.named: dict[tuple[str, str], Created] = {}
+        self.pod_spec: Obj = {"schedulerName": NOBODYS_SCHEDULER}
+        self.is_excluded = False
+        self.answer: Answer | None = None
+        self.steps_begun = 0
+        self.step_began = time.monotonic()
+        self.mark = 0
+        """The last revision before the latest When step."""
+
+    def _ask_canaries(self, moment: float) -> list[str]:
+        assert self.session.canaries
+        return self.session.canaries.after(moment, self.sandbox.history.kinds)
+
+    @cached_property
+    def namespace(self) -> str:
+        """The scenario's namespace. It is made when first needed, so that it has all its labels from the start."""
+        self.sandbox.open_namespace(self.sandbox.namespace, **({EXCLUDED_LABEL: "true"} if self.is_excluded else {}))
+        return self.sandbox.namespace
+
+    @property
+    def step(self) -> Step:
+        return self.scenario.steps[self.steps_begun - 1]
+
+    def begin_step(self, text: str) -> None:
+        self.steps_begun += 1
+        self.step_began = time.monotonic()
+        if self.step.text != text:
+            raise RuntimeError(f"the spec has the step {self.step.text!r}, and pytest-bdd runs {text!r}")
+        if self.step.keyword == "When":
+            self.mark = self.observer.revision()
+
+    def made(self, name: str, group: str = JOB) -> Created:
+        if (group, name) not in self.named:
+            raise ValueError(f"the scenario has no {group} called {name!r}")
+        return self.named[group, name]
+
+    def watch(self, subject: Subject) -> Created:
+        """Makes sure that the subject is in the history, and gives the object that it starts from."""
+        made = self.made(subject.name, subject.group)
+        if not subject.is_fixed(made):
+            self.sandbox.follow(made.created["kind"])
+            self.sandbox.follow(subject.below)
+        return made
+
+    def find(self, subject: Subject) -> list[Obj]:
+        """The objects to act on, once there are any."""
+        made = self.made(subject.name, subject.group)
+        if not subject.below:
+            return [made.latest]
+        self.watch(subject)
+        self.observer.eventually(
+            f"{subject.text} to exist", lambda snapshot: CheckResult(bool(subject.find(made, snapshot)), "none")
+        )
+        return subject.find(made, self.observer.snapshot())
+
+    def hold(
+        self, subject: Subject, wait: Callable[[str, Claim], object], claim: Claim, *, negated: bool = False
+    ) -> None:
+        """Waits on a claim in the given way, unless the subject is an answer that no wait can change."""
+        made = self.made(subject.name, subject.group)
+        if not subject.is_fixed(made):
+            wait(self.step.text, claim)
+            if negated and not subject.ever(made, self.observer.snapshot()):
+                raise Broken(self.step.text, CheckResult(False, "there never was one", subject.text))
+        elif bool(result := claim(self.observer.snapshot())) == negated:
+            raise Broken(self.step.text, result)
+
+    def settle(self) -> None:
+        """After the last step: waits for rest, so that the invariants see all that follows from it."""
+        self.step_began = time.monotonic()
+        if self.sandbox.history.kinds and "kueue" in self.dialect.versions:
+            self.observer.rest()
+        else:
+            self.sandbox.history.catch_up(self.sandbox.timeouts.request)
+        self.observer.confirm()
+
+    def audit(self) -> invariants.Audit:
+        """Holds the whole history, shown to be complete, to the invariants."""
+        sandbox, settings, rested = self.sandbox, self.session.settings, self.observer.revision()
+        if self.observer.is_at_rest:
+            changes = [change for change in sandbox.history.changes() if change.revision <= rested]
+        else:
+            changes = sandbox.history.catch_up(sandbox.timeouts.request)
+        if "kueue" not in self.dialect.versions:
+            return invariants.Audit()
+        third_party = [
+            kind.name for kind in KINDS.values() if kind.held_by == "third party" and WRAPPERS not in settings
+        ]
+        circumstances = invariants.Circumstances(
+            own_revisions=sandbox.own_revisions,
+            submitted={uid_of(made.created): made.submitted for made in sandbox.made},
+            manage_all=MANAGE_ALL in settings,
+            kinds_off=[*third_party, *(kind for kind in KINDS if without_integration(kind) in settings)],
+            excluded=[sandbox.namespace] if self.is_excluded else [],
+            settle=2 * sandbox.timeouts.quiet,
+            grace=2 * sandbox.timeouts.patience,
+        )
+        return invariants.audit([*changes, *sandbox.settings], circumstances)
+
+    def plainly(self, text: str) -> str:
+        """The text, with generated names and uids replaced by the names that the scenario uses."""
+        for (group, name), made in self.named.items():
+            text = text.replace(uid_of(made.created), f"(uid of {name})") if group == JOB else text
+        return text.replace(f"{self.sandbox.namespace}-", "")
+
+    def request(self, about: str, send: Callable[[], Reply], is_passing: Callable[[Refused], bool]) -> Reply | None:
+        """Makes a request of the scenario's. None if it is refused and the next step looks at the answer.
+
+        Any other refusal breaks this step, unless it is the platform's, which says nothing about the rule.
+        """
+        try:
+            reply = self.sandbox.retrying(send, is_passing)
+        except Refused as refusal:
+            if refusal.is_unauthorized:
+                raise Outage("permissions", refusal.message) from refusal
+            if policy := self.policy_behind(refusal.message, refusal.code):
+                raise refusals.Obstacle(f"{policy} refuses a request: {self.plainly(refusal.message)}") from refusal
+            self.answer = Answer(about, refusal)
+            if any(step.role == "answer" for step in self.scenario.steps[self.steps_begun :][:1]):
+                return None
+            seen = CheckResult(False, self.plainly(str(self.answer)), about)
+            raise Broken("the request is accepted", seen) from refusal
+        self.answer = Answer(about, warnings=reply.warnings)
+        return reply
+
+    def policy_behind(self, message: str, code: int = 0) -> str:
+        """The platform's policy that a refusal comes from, if it does."""
+        kinds, planted = {obj["kind"] for obj in self.sandbox.sent}, [value for _, value in self.session.labels]
+        return refusals.policy_behind(message, code, kinds, planted)
+
+    def require_relevant_refusal(self) -> None:
+        """Withholds the pass unless the refusal is a schema's, or that of a controller which the scenario needs."""
+        refusal = self.answer and self.answer.refusal
+        if refusal:
+            refusers = refusals.controllers_behind(refusal.message, {obj["kind"] for obj in self.sandbox.sent})
+            if not (refusers & self.scenario.controllers if refusers else refusal.is_invalid):
+                raise Unproven(
+                    "scenario", f"the refusal is not one that the rule is about: {self.plainly(str(refusal))}"
+                )

@@ -1,0 +1,1 @@
+"""What the words of a step mean: phrases, subjects, states and traits. It needs no cluster."""

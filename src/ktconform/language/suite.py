@@ -1,0 +1,77 @@
+"""A suite: features, bound to the step definitions that carry them out."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from ktconform.errors import BadInput
+from ktconform.language import needs, phrases
+from ktconform.language.needs import Needs
+from ktconform.language.phrases import Definition
+from ktconform.layout import FEATURES
+from ktconform.model.controllers import with_dependencies
+from ktconform.spec.model import Feature, Scenario, Spec, Step
+from ktconform.spec.reader import feature_files, read_feature
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    definitions: Sequence[Definition]
+    _by_text: dict[str, list[Definition]] = field(default_factory=dict)
+
+    def matching(self, step: Step) -> list[Definition]:
+        if step.text not in self._by_text:
+            self._by_text[step.text] = [each for each in self.definitions if each.pattern.fullmatch(step.text)]
+        return self._by_text[step.text]
+
+    def bind(self, features: Sequence[Feature]) -> Spec:
+        """The features, with each step's role and each scenario's needs as their phrases declare them."""
+        bound = []
+        for feature in features:
+            rules = (replace(rule, scenarios=tuple(map(self.bound, rule.scenarios))) for rule in feature.requirements)
+            bound.append(replace(feature, requirements=tuple(rules)))
+        return Spec(tuple(bound))
+
+    def bound(self, scenario: Scenario) -> Scenario:
+        total = needs.total(self._needs(step, scenario) for step in scenario.steps)
+        roles = (next((each.role for each in self.matching(step)), None) for step in scenario.steps)
+        return replace(
+            scenario,
+            steps=tuple(replace(step, role=role) for step, role in zip(scenario.steps, roles, strict=True)),
+            controllers=with_dependencies((*scenario.controllers, *total.controllers)),
+            needs=scenario.needs | set(total.offers),
+            settings=frozenset(total.settings),
+            gates=frozenset(total.gates),
+            creates=total.creates,
+            resources=frozenset(total.resources),
+        )
+
+    def _needs(self, step: Step, scenario: Scenario) -> Needs:
+        """A step that makes no sense needs nothing here. The linter names it."""
+        for definition in self.matching(step):
+            with contextlib.suppress(ValueError, BadInput):
+                return definition.needs(step, scenario.folder)
+        return Needs()
+
+
+@dataclass(frozen=True)
+class Suite:
+    spec: Spec
+    vocabulary: Vocabulary
+
+
+@cache
+def our_vocabulary() -> Vocabulary:
+    return Vocabulary(phrases.definitions())
+
+
+@cache
+def load_spec(folder: Path = FEATURES) -> Spec:
+    """The features in a folder, bound to our own steps."""
+    return our_vocabulary().bind([read_feature(path, folder) for path in feature_files(folder)])
+
+
+def our_suite() -> Suite:
+    return Suite(load_spec(), our_vocabulary())

@@ -1,0 +1,1 @@
+"""The kinds of object and the controllers that the suite knows, read from their tables."""

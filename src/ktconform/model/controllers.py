@@ -1,0 +1,28 @@
+"""The controllers under test, from `clusters/controllers.yaml`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ktconform.files import read_yaml
+from ktconform.layout import CLUSTERS
+
+
+@dataclass(frozen=True)
+class Controller:
+    name: str
+    title: str
+    crd: str
+    webhooks: str
+    needs: Sequence[str] = ()
+
+    @property
+    def group(self) -> str:
+        return self.crd.partition(".")[2]
+
+
+CONTROLLER_TABLE = {name: Controller(name, **each) for name, each in read_yaml(CLUSTERS / "controllers.yaml").items()}
+
+
+def with_dependencies(names: Iterable[str]) -> frozenset[str]:
+    """These controllers, and those without which they cannot work."""
+    return frozenset(each for name in names if name for each in (name, *CONTROLLER_TABLE[name].needs))

@@ -1,0 +1,1 @@
+"""Observing a cluster: snapshots, waits, canaries and invariants, for runs, proofs and rehearsals alike."""

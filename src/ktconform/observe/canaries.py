@@ -1,0 +1,230 @@
+"""Canaries: a few objects that wait for ever, by which each controller shows that it has caught up with its work."""
+
+import math
+import secrets
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ktconform.dialects import marks
+from ktconform.dialects.apis import Dialect
+from ktconform.errors import Outage
+from ktconform.kube.api import Api
+from ktconform.kube.errors import Refused
+from ktconform.kube.history import History
+from ktconform.kube.objects import Obj, describe, dig, owners_of, put, uid_of
+from ktconform.kube.watch import await_object
+from ktconform.model.blueprints import NOBODYS_SCHEDULER, blueprint
+from ktconform.model.kinds import KINDS
+from ktconform.observe.checks import Unproven
+from ktconform.observe.retry import retrying
+from ktconform.observe.snapshot import is_gated, is_suspended
+from ktconform.observe.timeouts import Timeouts
+from ktconform.spec.versions import TITLES, Range, Releases
+
+NAME = "canary"
+CONDITIONS = "status.conditions"
+JOB_CONTROLLER = KINDS["Job"].status_by
+_KUEUE = TITLES["kueue"]
+
+Create = Callable[[Obj, bool], Obj]
+"""Creates an object in the canaries' namespace, or only tries to if the second argument is true."""
+
+
+class Canary(NamedTuple):
+    """A change to an object that one controller is sure to undo, or to pass on."""
+
+    part: str
+    target: Obj
+    path: str
+    """`status.conditions`, which is cleared, or a field of the spec, which is given a wrong value."""
+    value: str = ""
+    job: Obj | None = None
+    """If given, it is this job's queue that is changed, and the target must follow."""
+
+
+def answers(api: Api, canary: Canary, timeout: float) -> bool:
+    """Whether the controller reacts to a change in time. It has then seen every earlier change to that kind too."""
+    wanted, patch = canary.value, dict[str, object]()
+    if canary.job:
+        wanted = f"{NAME}-{secrets.token_hex(4)}"
+        put(patch, "metadata.labels", {marks.QUEUE: wanted})
+    else:
+        # An empty list, as a TrainJob's status may hold nothing else yet, and its CRD refuses one with no field.
+        put(patch, canary.path, "wrong" if wanted else [])
+    try:
+        changed = api.patch(canary.job or canary.target, patch, subresource="" if wanted else "status").body
+    except Refused as refusal:
+        raise Unproven(canary.part, f"its canary, {describe(canary.target)}, cannot be changed: {refusal}") from refusal
+
+    def has_reacted(obj: Obj | None) -> bool:
+        return dig(obj, canary.path) == wanted if wanted else bool(dig(obj, canary.path))
+
+    return await_object(api, canary.target, has_reacted, timeout, since=changed["metadata"]["resourceVersion"])
+
+
+def prove_alive(api: Api, canaries: Iterable[Canary], timeout: float) -> list[str]:
+    """The parts that answered. Status writes pass no webhook, so one dead controller cannot implicate another."""
+    asked = [canary for canary in canaries if canary.path == CONDITIONS]
+    for canary in asked:
+        try:
+            is_alive = answers(api, canary, timeout)
+        except Unproven as refused:
+            raise Outage(refused.part, refused.cause) from refused
+        if not is_alive:
+            cause = f"it did not restore the status of {describe(canary.target)} within {timeout:.0f} s"
+            raise Outage(canary.part, cause)
+    return [canary.part for canary in asked]
+
+
+@dataclass
+class _Question:
+    """Asks one canary, once for all the threads that need its answer by then."""
+
+    ask: Callable[[], object]
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    asked_at: float = -math.inf
+    failure: Outage | None = None
+
+    def after(self, moment: float) -> None:
+        with self.lock:
+            if self.asked_at <= moment:
+                self.asked_at, self.failure = time.monotonic(), None
+                try:
+                    self.ask()
+                except Outage as outage:
+                    # Those who have waited for this answer share its failure, and do not each sit through another.
+                    self.asked_at, self.failure = time.monotonic(), outage
+            if self.failure:
+                raise self.failure
+
+
+class Canaries:
+    """One for each controller, which restores its status, and one for each of Kueue's work queues. Thread-safe."""
+
+    def __init__(self, api: Api, dialect: Dialect, releases: Releases, timeouts: Timeouts, create: Create) -> None:
+        """Creates the controllers' canaries. Those of Kueue's work queues are made when first asked."""
+        self._api = api
+        self._timeouts = timeouts
+        self._create = create
+        self._jobs: dict[str, Obj] = {}
+        self._dialect = dialect
+        if "trainer" in dialect.versions:
+            self._make("TrainingRuntime")
+        self._planted = [kind.name for kind in KINDS.values() if kind.status_by and kind.name in dialect.api_versions()]
+        self._jobs = {kind: self._make(kind) for kind in reversed(self._planted)}
+        self.restart(dialect, releases)
+
+    def restart(self, dialect: Dialect, releases: Releases) -> None:
+        """Forgets what Kueue manages. Call it whenever a controller is replaced or configured anew."""
+        self._dialect, self._releases = dialect, releases
+        self._by_kind: dict[str, Canary | None] = {}
+        self._ignored: dict[str, Unproven] = {}
+        self._alive = _Question(lambda: prove_alive(self._api, self, self._timeouts.canary))
+        queued = [kind.name for kind in KINDS.values() if kind.canary and kind.name in dialect.api_versions()]
+        self._queues = {kind: _Question(lambda kind=kind: self._ask_kueue(kind)) for kind in queued}  # type: ignore[misc]
+
+    def __iter__(self) -> Iterator[Canary]:
+        """The controllers' canaries."""
+        return (Canary(KINDS[kind].status_by, self._address(kind), CONDITIONS) for kind in reversed(self._planted))
+
+    def _address(self, kind: str) -> Obj:
+        return self._jobs[kind] | {"apiVersion": self._dialect.api_versions()[kind]}
+
+    def _make(self, kind: str, *, dry_run: bool = False) -> Obj:
+        obj = blueprint(kind, "trial" if dry_run else f"{NAME}-{kind.lower()}", {"schedulerName": NOBODYS_SCHEDULER})
+        if KINDS[kind].held_by:
+            obj["metadata"]["labels"] = {marks.QUEUE: NAME}
+        if KINDS[kind].held_by == "suspend":
+            obj["spec"]["suspend"] = not dry_run
+        if kind == "TrainJob":
+            obj["spec"]["runtimeRef"] = {"kind": "TrainingRuntime", "name": f"{NAME}-trainingruntime"}
+        patience = self._timeouts.patience
+        return retrying(lambda: self._create(obj, dry_run), lambda refusal: "not found" in refusal.message, patience)
+
+    def await_notice(self) -> None:
+        """Returns once each controller has written its canary's status, and has been seen to restore it."""
+        seconds = self._timeouts.canary
+        for part, target, *_ in self:
+            since = target["metadata"]["resourceVersion"]
+            is_noticed = dig(self._api.request("GET", self._api.path_of(target)).body, CONDITIONS)
+            if not (
+                is_noticed or await_object(self._api, target, lambda obj: dig(obj, CONDITIONS), seconds, since=since)
+            ):
+                raise Outage(part, f"it took no notice of {describe(target)} within {seconds:.0f} s")
+        self._alive.after(time.monotonic())
+
+    def after(self, moment: float, kinds: Collection[str] = ()) -> list[str]:
+        """Returns once each controller has worked off all that it had queued at that monotonic time, and names them.
+
+        Kueue has a work queue for each kind of job, and those of `kinds` are asked too. Raises Unproven if a live Kueue
+        leaves one of them unanswered.
+        """
+        self._alive.after(moment)
+        for kind, question in self._queues.items():
+            if kind in kinds:
+                question.after(moment)
+        return [canary.part for canary in self]
+
+    def _ask_kueue(self, kind: str) -> None:
+        """A canary that went unanswered is not waited for again until Kueue has caught up with it."""
+        if kind in self._ignored and not self._has_caught_up(kind):
+            raise self._ignored[kind]
+        try:
+            canary = self.of_kind(kind)
+            if canary and not answers(self._api, canary, self._timeouts.canary):
+                raise Unproven(_KUEUE, f"it did not answer its {kind} canary within {self._timeouts.canary:.0f} s")
+            self._ignored.pop(kind, None)
+        except Unproven as unanswered:
+            prove_alive(self._api, self, self._timeouts.canary)
+            self._ignored[kind] = unanswered
+            raise
+
+    def _has_caught_up(self, kind: str) -> bool:
+        job = self._jobs.get(kind)
+        workload = job and self._workload_of(job, 0)
+        if not (job and workload):
+            return False
+        labels = self._api.request("GET", self._api.path_of(job)).body["metadata"]["labels"]
+        return bool(dig(workload, "spec.queueName") == labels[marks.QUEUE])
+
+    def of_kind(self, kind: str) -> Canary | None:
+        """The canary of Kueue's work queue for a kind; None if its webhook shows that it does not manage that."""
+        if kind not in self._by_kind:
+            try:
+                self._by_kind[kind] = self._plant(kind) if self._is_managed(kind) else None
+            except Refused as refusal:
+                raise Unproven(_KUEUE, f"its {kind} canary was refused: {refusal.message}") from refusal
+        return self._by_kind[kind]
+
+    def _is_managed(self, kind: str) -> bool:
+        if not Range.parse(KINDS[kind].canary_in).holds(self._releases):
+            return False
+        tried = self._make(kind, dry_run=True)
+        return (
+            is_suspended(tried)
+            or is_gated(tried)
+            or marks.PARENT in dig(tried, "spec.template.metadata.annotations", {})
+        )
+
+    def _plant(self, kind: str) -> Canary:
+        job = self._jobs[kind] = self._jobs.get(kind) or self._make(kind)
+        if not (workload := self._workload_of(job, self._timeouts.canary)):
+            raise Unproven(_KUEUE, f"it made no Workload for the queued {describe(job)}")
+        return Canary(_KUEUE, workload, "spec.queueName", NAME, job if KINDS[kind].canary == "label" else None)
+
+    def _workload_of(self, job: Obj, seconds: float) -> Obj | None:
+        history = History(self._api)
+        history.follow(self._api.resource(self._dialect.versions["kueue"], "Workload"), job["metadata"]["namespace"])
+
+        def find() -> Obj | None:
+            owned = (each for each in history.live() if any(owner["uid"] == uid_of(job) for owner in owners_of(each)))
+            return next(owned, None)
+
+        try:
+            history.catch_up(self._timeouts.request)
+            return history.wait(find, seconds)
+        finally:
+            history.close()

@@ -1,0 +1,43 @@
+"""How long each wait on a cluster may last."""
+
+from dataclasses import dataclass
+
+LOOP_TURNS = 6
+"""An object that comes back to one state this often during a wait is going round in a loop."""
+
+
+@dataclass(frozen=True)
+class Timeouts:
+    """In seconds, all stretched by `--timeout-scale`."""
+
+    scale: float = 1.0
+
+    @property
+    def request(self) -> float:
+        """For the API server to answer."""
+        return 30 * self.scale
+
+    @property
+    def patience(self) -> float:
+        """An expectation is given up only after this long with no change to the objects, or in a loop."""
+        return 15 * self.scale
+
+    @property
+    def limit(self) -> float:
+        """The longest wait on objects that keep changing without going round in a loop."""
+        return 120 * self.scale
+
+    @property
+    def quiet(self) -> float:
+        """The stillness before and after the canaries answer. Kueue and the Job controller batch events for 1 s."""
+        return 1.5 * self.scale
+
+    @property
+    def canary(self) -> float:
+        """For a controller to show that it is alive."""
+        return 30 * self.scale
+
+    @property
+    def step(self) -> float:
+        """A step that has taken this long hangs, and its scenario is abandoned."""
+        return 5 * self.limit

@@ -1,1 +1,0 @@
-"""One scenario's objects, history, invariants, evidence and clean-up."""

@@ -1,1 +1,0 @@
-"""What the words of a step mean: subjects, states and traits."""
