@@ -1,9 +1,11 @@
 # One record for each kind of object that the suite knows. docs/extending.md explains the fields.
+# A rehearsal creates the kinds that it judges in this order.
 # A blueprint is the plainest object of its kind, spelt for the newest releases. Its fields are kept old and few, as
 # Kueue v0.5 drops those that it does not know. The image is never pulled.
 
 Pod:
   api: v1
+  rehearsal: job
   role: job
   words: [Pods]
   framework: pod
@@ -19,6 +21,7 @@ Pod:
       - {name: node, image: example.com/train:1, resources: {requests: {cpu: "1"}}}
 Job:
   api: batch/v1
+  rehearsal: job
   role: job
   words: [Jobs]
   framework: batch/job
@@ -34,12 +37,14 @@ Job:
       template: {spec: *pod}
 CronJob:
   api: batch/v1
+  rehearsal: job
   role: job
   job_template: spec.jobTemplate
   blueprint:
     spec: {suspend: true, schedule: "@yearly", jobTemplate: {spec: *job}}
 JobSet:
   controller: jobset
+  rehearsal: job
   role: job
   words: [JobSet]
   framework: jobset.x-k8s.io/jobset
@@ -54,6 +59,7 @@ JobSet:
       - {name: node, replicas: 1, template: {spec: *job}}
 TrainJob:
   controller: trainer
+  rehearsal: job
   role: job
   framework: trainer.kubeflow.org/trainjob
   held_by: suspend
@@ -64,6 +70,7 @@ TrainJob:
   blueprint: {spec: {}}
 Deployment:
   api: apps/v1
+  rehearsal: job
   role: job
   framework: deployment
   held_by: each Pod
@@ -77,6 +84,7 @@ Deployment:
       template: &serving {metadata: {labels: {app: $NAME}}, spec: {containers: *containers}}
 StatefulSet:
   api: apps/v1
+  rehearsal: job
   role: job
   framework: statefulset
   held_by: Pod group
@@ -92,9 +100,10 @@ Wrapper:
   role: job
   held_by: third party
 
-ReplicaSet: {api: apps/v1, role: child, children: [Pod]}
+ReplicaSet: {api: apps/v1, role: child, children: [Pod], rehearsal: consulted}
 Workload:
   controller: kueue
+  rehearsal: consulted
   role: child
   words: [Workload, Workloads]
   pod_template: "spec.podSets[{pod_set}].template"
@@ -102,22 +111,25 @@ ConfigMap: {api: v1, words: [snapshot]}
 
 WorkloadPriorityClass:
   controller: kueue
+  rehearsal: judged
   role: fixture
   words: [priority class]
   namespaced: false
   named_at: [labels.kueue.x-k8s.io/priority-class]
   blueprint: {value: 0}
-Topology: {controller: kueue, namespaced: false, named_at: [topologyName]}
+Topology: {controller: kueue, namespaced: false, named_at: [topologyName], rehearsal: judged}
 ResourceFlavor:
   controller: kueue
+  rehearsal: judged
   role: fixture
   words: [flavor]
   namespaced: false
   named_at: [flavors.name, onFlavors]
   blueprint: {spec: {}}
-Cohort: {controller: kueue, namespaced: false, named_at: [cohortName, spec.cohort, parentName]}
+Cohort: {controller: kueue, namespaced: false, named_at: [cohortName, spec.cohort, parentName], rehearsal: judged}
 ClusterQueue:
   controller: kueue
+  rehearsal: judged
   role: fixture
   words: [queue]
   namespaced: false
@@ -125,17 +137,20 @@ ClusterQueue:
   blueprint: {spec: {}}
 LocalQueue:
   controller: kueue
+  rehearsal: judged
   words: [LocalQueue]
   role: fixture
   status_by: Kueue
   blueprint: {spec: {clusterQueue: ktconform-none}}
 AdmissionCheck:
   controller: kueue
+  rehearsal: consulted
   namespaced: false
   named_at: [admissionChecks, admissionChecks.name]
   blueprint: {spec: {controllerName: ktconform.example/by-hand}}
 ClusterTrainingRuntime:
   controller: trainer
+  rehearsal: judged
   role: fixture
   words: [runtime]
   namespaced: false
@@ -154,12 +169,14 @@ ClusterTrainingRuntime:
               spec: *job
 TrainingRuntime:
   controller: trainer
+  rehearsal: judged
   role: fixture
   words: [namespaced runtime]
   replicated_jobs: spec.template.spec.replicatedJobs
   blueprint: *runtime
 Node:
   api: v1
+  rehearsal: consulted
   role: fixture
   words: [node]
   namespaced: false
@@ -168,9 +185,12 @@ Node:
       capacity: &room {cpu: "64", memory: 256Gi, pods: "110"}
       allocatable: *room
 
-Namespace: {api: v1, namespaced: false}
-PriorityClass: {api: scheduling.k8s.io/v1, namespaced: false, named_at: [priorityClassName]}
-RuntimeClass: {api: node.k8s.io/v1, namespaced: false, named_at: [runtimeClassName]}
+Namespace: {api: v1, namespaced: false, rehearsal: support}
+PriorityClass: {api: scheduling.k8s.io/v1, namespaced: false, named_at: [priorityClassName], rehearsal: support}
+RuntimeClass: {api: node.k8s.io/v1, namespaced: false, named_at: [runtimeClassName], rehearsal: support}
+LimitRange: {api: v1, rehearsal: support}
+ServiceAccount: {api: v1, rehearsal: consulted}
+PersistentVolumeClaim: {api: v1, rehearsal: consulted}
 Event: {api: v1}
 Role: {api: rbac.authorization.k8s.io/v1}
 RoleBinding: {api: rbac.authorization.k8s.io/v1}

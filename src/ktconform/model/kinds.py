@@ -37,8 +37,10 @@ class Kind:
     """The part of the cluster that restores its conditions, which makes it that part's canary."""
     canary: Literal["workload", "label", ""] = ""
     """How Kueue's work queue for it is asked: by a wrong queue on its Workload, or by a new one on its own label."""
-    canary_in: str = "Kueue"
-    """The releases that answer that question."""
+    canary_in: str = ""
+    """The releases that answer that question, unless all do."""
+    rehearsal: Literal["job", "judged", "support", "consulted", ""] = ""
+    """What a rehearsal does with one: disturbs it, compares it, only creates it, or only reads it."""
     blueprint: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -45,6 +45,18 @@ class Canary(NamedTuple):
     """If given, it is this job's queue that is changed, and the target must follow."""
 
 
+def canary_object(kind: str, name: str) -> Obj:
+    """An object that waits for ever: a job names a queue that is not there, and its Pods a scheduler that is not."""
+    obj = blueprint(kind, name, {"schedulerName": NOBODYS_SCHEDULER})
+    if KINDS[kind].held_by:
+        obj["metadata"]["labels"] = {marks.QUEUE: NAME}
+    if KINDS[kind].held_by == "suspend":
+        obj["spec"]["suspend"] = True
+    if kind == "TrainJob":
+        obj["spec"]["runtimeRef"] = {"kind": "TrainingRuntime", "name": f"{NAME}-trainingruntime"}
+    return obj
+
+
 def answers(api: Api, canary: Canary, timeout: float) -> bool:
     """Whether the controller reacts to a change in time. It has then seen every earlier change to that kind too."""
     wanted, patch = canary.value, dict[str, object]()
@@ -104,20 +116,29 @@ class _Question:
 class Canaries:
     """One for each controller, which restores its status, and one for each of Kueue's work queues. Thread-safe."""
 
-    def __init__(self, api: Api, dialect: Dialect, releases: Releases, timeouts: Timeouts, create: Create) -> None:
-        """Creates the controllers' canaries. Those of Kueue's work queues are made when first asked."""
+    def __init__(
+        self, api: Api, dialect: Dialect, releases: Releases | None, timeouts: Timeouts, create: Create
+    ) -> None:
+        """Creates the controllers' canaries. Those of Kueue's work queues are made when first asked.
+
+        Without `releases`, only the questions that every release answers are asked.
+        """
         self._api = api
         self._timeouts = timeouts
-        self._create = create
-        self._jobs: dict[str, Obj] = {}
-        self._dialect = dialect
-        if "trainer" in dialect.versions:
-            self._make("TrainingRuntime")
-        self._planted = [kind.name for kind in KINDS.values() if kind.status_by and kind.name in dialect.api_versions()]
-        self._jobs = {kind: self._make(kind) for kind in reversed(self._planted)}
         self.restart(dialect, releases)
+        self.queue_with(create)
+        kinds = [kind.name for kind in KINDS.values() if kind.status_by and kind.name in dialect.api_versions()]
+        self._own = {kind: self._make(kind) for kind in reversed(kinds)}
+        self._jobs: dict[str, Obj] = dict(self._own)
 
-    def restart(self, dialect: Dialect, releases: Releases) -> None:
+    def queue_with(self, create: Create) -> None:
+        """Has the canaries of Kueue's work queues made by this function from now on."""
+        self._create = create
+        self._jobs = {}
+        if "trainer" in self._dialect.versions:
+            self._make("TrainingRuntime")
+
+    def restart(self, dialect: Dialect, releases: Releases | None) -> None:
         """Forgets what Kueue manages. Call it whenever a controller is replaced or configured anew."""
         self._dialect, self._releases = dialect, releases
         self._by_kind: dict[str, Canary | None] = {}
@@ -128,19 +149,14 @@ class Canaries:
 
     def __iter__(self) -> Iterator[Canary]:
         """The controllers' canaries."""
-        return (Canary(KINDS[kind].status_by, self._address(kind), CONDITIONS) for kind in reversed(self._planted))
-
-    def _address(self, kind: str) -> Obj:
-        return self._jobs[kind] | {"apiVersion": self._dialect.api_versions()[kind]}
+        versions = self._dialect.api_versions()
+        for kind, obj in self._own.items():
+            yield Canary(KINDS[kind].status_by, obj | {"apiVersion": versions[kind]}, CONDITIONS)
 
     def _make(self, kind: str, *, dry_run: bool = False) -> Obj:
-        obj = blueprint(kind, "trial" if dry_run else f"{NAME}-{kind.lower()}", {"schedulerName": NOBODYS_SCHEDULER})
-        if KINDS[kind].held_by:
-            obj["metadata"]["labels"] = {marks.QUEUE: NAME}
-        if KINDS[kind].held_by == "suspend":
-            obj["spec"]["suspend"] = not dry_run
-        if kind == "TrainJob":
-            obj["spec"]["runtimeRef"] = {"kind": "TrainingRuntime", "name": f"{NAME}-trainingruntime"}
+        obj = canary_object(kind, "trial" if dry_run else f"{NAME}-{kind.lower()}")
+        if dry_run and KINDS[kind].held_by == "suspend":
+            obj["spec"]["suspend"] = False
         patience = self._timeouts.patience
         return retrying(lambda: self._create(obj, dry_run), lambda refusal: "not found" in refusal.message, patience)
 
@@ -200,7 +216,8 @@ class Canaries:
         return self._by_kind[kind]
 
     def _is_managed(self, kind: str) -> bool:
-        if not Range.parse(KINDS[kind].canary_in).holds(self._releases):
+        only_in = KINDS[kind].canary_in
+        if only_in and not (self._releases and Range.parse(only_in).holds(self._releases)):
             return False
         tried = self._make(kind, dry_run=True)
         return (

@@ -38,6 +38,16 @@ class Timeouts:
         return 30 * self.scale
 
     @property
+    def cache(self) -> float:
+        """For a webhook's cache to have what was just created."""
+        return 5 * self.scale
+
+    @property
+    def stuck(self) -> float:
+        """For Kubernetes to act on a Pod while nothing else happens."""
+        return 90 * self.scale
+
+    @property
     def step(self) -> float:
         """A step that has taken this long hangs, and its scenario is abandoned."""
         return 5 * self.limit

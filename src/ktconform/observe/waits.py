@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Protocol
 
 from ktconform.kube.history import Change, History
-from ktconform.kube.objects import describe, revision_of
+from ktconform.kube.objects import Obj, describe, revision_of
 from ktconform.observe.checks import Broken, CheckResult, Unproven
 from ktconform.observe.snapshot import Snapshot, state_of
 from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
@@ -47,19 +47,26 @@ class Observer:
 
     def snapshot(self) -> Snapshot:
         """The objects as they are now, as far as the watches have told."""
-        for change in self._history.arrivals(self._applied):
-            self._apply(change)
+        if arrived := self._history.arrivals(self._applied):
+            self._applied += len(arrived)
+            self._revision = max(self._revision, *(change.revision for change in arrived))
+            self._take_in([(change, self._snapshot.apply(change)) for change in arrived])
         return self._snapshot
 
-    def _apply(self, change: Change) -> None:
-        before = self._snapshot.apply(change)
-        self._applied += 1
-        self._revision = max(self._revision, change.revision)
-        if change.obj["kind"] != "Event":
-            self._change_count += 1
-            self._changed_at = change.at
-            if before is None or state_of(before) != state_of(change.obj):
-                self._arrivals_in[describe(change.obj), state_of(change.obj)].append(change.at)
+    def _take_in(self, changes: list[tuple[Change, Obj | None]]) -> None:
+        """Notes new changes, each with the version that it replaced."""
+        for change, before in changes:
+            if change.obj["kind"] != "Event":
+                self._note_activity(change)
+                if before is None or state_of(before) != state_of(change.obj):
+                    self._arrivals_in[describe(change.obj), state_of(change.obj)].append(change.at)
+
+    def _note_activity(self, change: Change) -> None:
+        self._change_count += 1
+        self._changed_at = change.at
+
+    def _wait(self, probe: Probe, seconds: float) -> CheckResult:
+        return self._history.wait(probe, seconds)
 
     def revision(self) -> int:
         """The latest that has arrived."""
@@ -96,7 +103,7 @@ class Observer:
         while True:
             still = max(since, self._last_activity()) + quiet
             now, deadline = self._history.now(), self._deadline(began)
-            result = self._history.wait(probe, max(min(still, deadline) - now, 0))
+            result = self._wait(probe, max(min(still, deadline) - now, 0))
             if result or now >= still:
                 return result
             if now >= deadline:
@@ -114,7 +121,7 @@ class Observer:
                 return result
             was_quiet, mark = result is not None, self._mark()
             self._drain(self._history.began + self._last_activity())
-            if result := self._history.wait(probe, self._timeouts.quiet):
+            if result := self._wait(probe, self._timeouts.quiet):
                 return result
             self._history.catch_up(self._timeouts.request)
             if self._mark() == mark and was_quiet:

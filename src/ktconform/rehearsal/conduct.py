@@ -35,10 +35,11 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     total = len(world.left_out) + sum(1 + len(job.stands_for) for job in world.jobs)
     grouped = f", {len(world.jobs)} of them standing for the rest" if any(job.stands_for for job in world.jobs) else ""
     say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'other object')}")
-    unread = [found for each in inventory.settings.values() for found in charts.unread_values(each, request.new, say)]
+    upgraded = inventory.settings.overlaid(new_settings)
+    unread = [found for each in upgraded.values() for found in charts.unread_values(each, request.new, say)]
     if world.jobs or world.judged or inventory.has_settings() or new_settings:
         old = _setups(request.old, inventory.settings, inventory, world, say)
-        new = _setups(request.new, inventory.settings.overlaid(new_settings), inventory, world, say)
+        new = _setups(request.new, upgraded, inventory, world, say)
         LocalCluster([], request.kubernetes, say).prepare()
         clock = time.monotonic()
         evidence = _perform(

@@ -3,53 +3,33 @@
 from typing import NamedTuple
 
 from ktconform.kube.objects import Obj
+from ktconform.model.controllers import CONTROLLER_TABLE
+from ktconform.model.kinds import KINDS
+from ktconform.model.kinds import RUNTIMES as RUNTIMES
+from ktconform.model.kinds import SUSPENDABLE as SUSPENDABLE
 
-KUEUE = "kueue.x-k8s.io"
-TRAINER = "trainer.kubeflow.org"
+KUEUE = CONTROLLER_TABLE["kueue"].group
+TRAINER = CONTROLLER_TABLE["trainer"].group
 QUEUE_LABEL = f"{KUEUE}/queue-name"
 POD_GROUP_LABEL = f"{KUEUE}/pod-group-name"
 HIDDEN = "hidden-"
 """How the placeholder for an environment value starts."""
 
-JOBS = {
-    "TrainJob": TRAINER,
-    "JobSet": "jobset.x-k8s.io",
-    "Job": "batch",
-    "CronJob": "batch",
-    "Deployment": "apps",
-    "StatefulSet": "apps",
-    "Pod": "",
-}
-JUDGED = {
-    "WorkloadPriorityClass": KUEUE,
-    "Topology": KUEUE,
-    "ResourceFlavor": KUEUE,
-    "Cohort": KUEUE,
-    "ClusterQueue": KUEUE,
-    "LocalQueue": KUEUE,
-    "ClusterTrainingRuntime": TRAINER,
-    "TrainingRuntime": TRAINER,
-}
+
+def _groups(part: str) -> dict[str, str]:
+    return {kind.name: kind.group for kind in KINDS.values() if kind.rehearsal == part}
+
+
+JOBS = _groups("job")
+JUDGED = _groups("judged")
 """Not jobs, but an upgrade can change or refuse them. In the order in which they are created."""
-SCENERY = {"Namespace": "", "PriorityClass": "scheduling.k8s.io", "RuntimeClass": "node.k8s.io", "LimitRange": ""}
+SCENERY = _groups("support")
 """Created as they are, and not judged."""
-CONSULTED = {
-    "Node": "",
-    "Workload": KUEUE,
-    "AdmissionCheck": KUEUE,
-    "ReplicaSet": "apps",
-    "ServiceAccount": "",
-    "PersistentVolumeClaim": "",
-}
+CONSULTED = _groups("consulted")
 GROUPS = JOBS | JUDGED | SCENERY | CONSULTED
-SUSPENDABLE = ("TrainJob", "JobSet", "Job")
-SERVING = ("Deployment", "StatefulSet")
+SERVING = tuple(kind for kind in JOBS if KINDS[kind].held_by in ("each Pod", "Pod group"))
 """They never finish, and Kueue queues their Pods."""
-RUNTIMES = ("ClusterTrainingRuntime", "TrainingRuntime")
-CLUSTER_SCOPED = {
-    *("Namespace", "Node", "PriorityClass", "RuntimeClass", "WorkloadPriorityClass", "Topology", "ResourceFlavor"),
-    *("Cohort", "ClusterQueue", "AdmissionCheck", "ClusterTrainingRuntime"),
-}
+CLUSTER_SCOPED = {kind for kind in GROUPS if not KINDS[kind].namespaced}
 FOREIGN_GROUPS = {
     **dict.fromkeys(("MPIJob", "PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MXJob"), "kubeflow.org"),
     **dict.fromkeys(("RayJob", "RayCluster", "RayService"), "ray.io"),

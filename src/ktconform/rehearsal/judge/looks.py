@@ -8,11 +8,11 @@ from functools import cached_property
 
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, condition, dig, is_deleting, is_true, labels_of, quantity, uid_of
+from ktconform.observe.snapshot import Snapshot, holds_quota, is_active, is_suspended, state_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.scheduling import lacks_only_room
 from ktconform.rehearsal.judge.scheduling import why_unscheduled as why_unscheduled
 from ktconform.report.words import count
-from ktconform.scenario.scene import Scene, holds_quota, is_active, is_suspended, state_of
 
 _BELOW = ("Workload", "JobSet", "Job", "Pod")
 
@@ -30,7 +30,7 @@ class Look:
     """The cluster's, by name, at the size that they have in production."""
 
     @classmethod
-    def at(cls, scene: Scene, uid: str, nodes: Mapping[str, Obj] | None = None) -> "Look":
+    def at(cls, scene: Snapshot, uid: str, nodes: Mapping[str, Obj] | None = None) -> "Look":
         job, gone = scene.last[uid], uid not in scene.live
         workloads, jobsets, jobs, pods = (
             [job] * (job["kind"] == kind and not gone) + scene.below(uid, kind) for kind in _BELOW

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from ktconform.clusters import shipped
 from ktconform.dialects.launch import LISTENING_GATES, replaced_fields
 from ktconform.kube.objects import Obj, dig, put
+from ktconform.model.kinds import KINDS
 from ktconform.rehearsal.inputs.settings import Settings
+from ktconform.rehearsal.kinds import SERVING
 from ktconform.rehearsal.notes import Notes
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.trees import copied
@@ -17,7 +19,6 @@ INSTALLATION = (
     *("internalCertManagement", "certManagement"),
 )
 """The sections that say where and how a controller is installed. The local cluster has its own."""
-_FRAMEWORKS = {"Pod": "pod", "Deployment": "deployment", "StatefulSet": "statefulset"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
 def _shipped(install: Install, jobs: list[Job]) -> Obj:
     """Jobs of Pods that name a queue show that production has turned their integration on."""
     config = shipped.configuration(install.manifests)
-    wanted = {_FRAMEWORKS[job.ref.kind] for job in jobs if job.queue and job.ref.kind in _FRAMEWORKS}
+    wanted = {KINDS[job.ref.kind].framework for job in jobs if job.queue and job.ref.kind in ("Pod", *SERVING)}
     if install.name == "kueue" and wanted:
         put(config, "integrations.frameworks", sorted({*dig(config, "integrations.frameworks", []), *wanted, "pod"}))
     return config

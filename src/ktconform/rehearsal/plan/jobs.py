@@ -8,13 +8,13 @@ from typing import Literal
 
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, is_true, labels_of, name_of, owners_of
+from ktconform.observe.snapshot import holds_quota, is_gated, state_of
 from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.sizes import pods_at_once
 from ktconform.rehearsal.plan.undo import as_submitted
 from ktconform.rehearsal.trees import values_of
-from ktconform.scenario.scene import holds_quota, is_gated, state_of
 from ktconform.text import redacted
 
 State = Literal["running", "queued", "paused", "finished", "failed", "new", "idle"]

@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from ktconform.kube.objects import name_of, uid_of
+from ktconform.observe.invariants import Circumstances, check
 from ktconform.rehearsal.judge.faults import PANIC, Fault
 from ktconform.rehearsal.judge.looks import Look
 from ktconform.rehearsal.stage.copy import Copy
-from ktconform.scenario.invariants import Circumstances, check
 from ktconform.spec.versions import TITLES
 
 _OWNED = ("Workload", "JobSet", "Job", "Pod")
@@ -22,7 +22,9 @@ class Auditor:
     def new_breaches(self) -> dict[str, list[Fault]]:
         """By the job's uid. Only a job that Kueue has given a Workload is held to them."""
         copy, lookout = self._copy, self._copy.lookout
-        managed = {uid for uid, look in lookout.looks.items() if lookout.scene.ever_below(uid_of(look.job), "Workload")}
+        managed = {
+            uid for uid, look in lookout.looks.items() if lookout.objects.ever_below(uid_of(look.job), "Workload")
+        }
         given = Circumstances(
             own_revisions=copy.own_revisions,
             submitted=copy.submitted,
@@ -40,7 +42,7 @@ class Auditor:
 
     def new_panics(self, look: Look) -> list[Fault]:
         """Those that name the job, or anything that it has ever owned."""
-        scene, uid = self._copy.lookout.scene, uid_of(look.job)
+        scene, uid = self._copy.lookout.objects, uid_of(look.job)
         family = [look.job, *(obj for kind in _OWNED for obj in scene.ever_below(uid, kind))]
         names = {(obj["metadata"]["namespace"], name_of(obj)) for obj in family}
         found = []

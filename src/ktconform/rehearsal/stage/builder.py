@@ -8,6 +8,7 @@ from itertools import groupby
 
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, condition, dig, is_true, revision_of, uid_of
+from ktconform.observe.snapshot import holds_quota, state_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.looks import Look, assignments_of, flavors_of, why_unscheduled
 from ktconform.rehearsal.kinds import Ref
@@ -17,7 +18,6 @@ from ktconform.rehearsal.stage.logs import shortened
 from ktconform.rehearsal.stage.lookout import Goal
 from ktconform.rehearsal.stage.queues import Queues
 from ktconform.rehearsal.topology import all_domains
-from ktconform.scenario.scene import holds_quota, state_of
 
 _ENDED = ("finished", "failed")
 
@@ -57,9 +57,9 @@ def build_setting(copy: Copy) -> None:
 
     batches = [each(create, list(batch)) for _, batch in groupby(copy.world.setting, lambda obj: obj["kind"])]
     copy.queues = Queues(copy.site, [obj for batch in batches for obj in batch if obj])
-    if trainjob := next((job for job in copy.world.jobs if job.runtime and job.queue), None):
+    if queued := next((job for job in copy.world.jobs if job.queue), None):
         with contextlib.suppress(Refused):
-            copy.site.probes.queue_trainjob(trainjob.ref.namespace)
+            copy.site.probes.queue_in(queued.ref.namespace)
     copy.watch()
 
 
@@ -148,7 +148,7 @@ class Builder:
                 with contextlib.suppress(Refused):
                     api.request("PUT", path, {**stored, "spec": spec})
                     break
-            copy.site.probes.drain([])
+            copy.site.probes.catch_up()
 
         become(jobs[0].snapshot)
         self._place(self._create(jobs))
@@ -249,7 +249,7 @@ def hold(copy: Copy) -> None:
         )
 
     if not copy.lookout.history.wait(is_held, copy.site.api.timeout):
-        copy.site.probes.drain([])
+        copy.site.probes.catch_up()
 
 
 def _is_over(look: Look) -> bool:

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
-
 from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, name_of, revision_of, uid_of
+from ktconform.observe.retry import retrying
+from ktconform.observe.timeouts import Timeouts
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.looks import Look
@@ -27,7 +27,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CACHE_LAG = ("not found", "must be created before", "owned by another object", "no PriorityClass", "being deleted")
-_CACHE_SECONDS = 5
 
 
 def each(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -107,17 +106,12 @@ class Copy:
         return self._persist(lambda: self.site.api.patch(obj, patch, subresource=subresource).body)
 
     def _persist(self, write: Callable[[], Obj]) -> Obj:
-        """A webhook reads a cache, which may not have what was just created."""
-        lags = retry_if_exception(
-            lambda error: (
-                isinstance(error, Refused)
-                and (
-                    error.is_stale_write or (error.code != 404 and any(words in error.message for words in _CACHE_LAG))
-                )
-            )
-        )
-        stop = stop_after_delay(_CACHE_SECONDS * self.site.scale)
-        written = Retrying(retry=lags, stop=stop, wait=wait_exponential(0.05, max=1), reraise=True)(write)
+        """Repeats a write while a webhook's cache lacks what was just created."""
+
+        def is_lag(refusal: Refused) -> bool:
+            return refusal.code != 404 and any(words in refusal.message for words in _CACHE_LAG)
+
+        written = retrying(write, is_lag, Timeouts(self.site.scale).cache)
         if written["metadata"].get("resourceVersion"):
             self.own_revisions.add(revision_of(written))
         return written

@@ -71,7 +71,7 @@ class Disturber:
         copy.queues.widen()
         if any(trial.before.is_serving for trial in trials):
             # The Pod that replaces one queues anew, and must find the same room in every run.
-            copy.site.probes.drain([])
+            copy.site.probes.catch_up()
         self._run(trials)
 
     def evict(self) -> None:

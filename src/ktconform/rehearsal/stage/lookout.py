@@ -1,41 +1,44 @@
-"""Watching the jobs until they get where they should, or until nothing more will happen."""
+"""Watching a rehearsal's jobs until they get where they should, or until the cluster is at rest."""
 
 import contextlib
-import time
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
 from ktconform.dialects import marks
 from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
-from ktconform.kube.history import History
-from ktconform.kube.objects import Obj, controller_of, describe, dig, is_deleting, owners_of, revision_of, uid_of
+from ktconform.kube.history import Change, History
+from ktconform.kube.objects import Obj, controller_of, describe, dig, is_deleting, owners_of, uid_of
+from ktconform.model.kinds import KINDS, SUSPENDABLE
+from ktconform.observe.checks import CheckResult
+from ktconform.observe.snapshot import is_suspended
+from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
+from ktconform.observe.waits import Observer, Probe
 from ktconform.rehearsal.judge.looks import Look, is_under_way
 from ktconform.rehearsal.stage.site import Site
-from ktconform.scenario.scene import Scene
 
 Goal = Callable[[Look], bool]
 
-_KINDS = (
-    *("ResourceFlavor", "Cohort", "ClusterQueue", "TrainJob", "JobSet", "Job"),
-    *("Deployment", "ReplicaSet", "StatefulSet", "Pod", "Workload"),
-)
-_QUIET_SECONDS = 1.5
-"""Kueue and the Job controller each batch events for 1 s."""
-_STUCK_SECONDS = 90
-_REPEATS = 12
-"""A job that is back in the same state this often is getting nowhere."""
-_FLIPS = 6
+_JOB_KINDS = [kind.name for kind in KINDS.values() if kind.role in ("job", "child") and kind.rehearsal]
+_KINDS = ("ResourceFlavor", "Cohort", "ClusterQueue", *(kind for kind in _JOB_KINDS if kind != "CronJob"))
 
 
-class Lookout:
-    """A watch does not survive a change of CRDs, so each stretch between two upgrades has its own."""
+class Lookout(Observer):
+    """Observes many jobs at once. One that loops or is stuck is set aside, so that the others can come to rest.
+
+    A watch does not survive a change of CRDs, so each stretch between two upgrades has its own observer.
+    """
 
     def __init__(self, site: Site, roots: Iterable[str] = (), nodes: Mapping[str, Obj] | None = None) -> None:
+        self.history = History(site.api)
+        self.timeouts = Timeouts(site.scale)
+        self.last_write = 0.0
+        super().__init__(self, self._work_off)
+        self.objects = self._snapshot
+        """As they were when the last wait ended."""
         self._site = site
         self._nodes = nodes
-        self.history = History(site.api)
-        self.scene = Scene()
         self.looks: dict[str, Look] = {}
         self.finishing: set[str] = set()
         """Jobs whose Pods succeed as soon as they appear."""
@@ -44,28 +47,30 @@ class Lookout:
         self.stuck: dict[str, str] = {}
         """Jobs with a Pod that Kubernetes never acted on, and what was seen. They are not waited for again."""
         self._roots = set(roots)
-        self._read = 0
         self._ended: set[str] = set()
         self._flips: Counter[str] = Counter()
+        self._visits: Counter[tuple[str, object]] = Counter()
+        self._unchecked: set[str] = set()
+        self._goals: Mapping[str, Goal] | None = None
+        self._unmet: set[str] = set()
         for kind in _KINDS:
             if resource := site.resource(kind):
                 site.await_watchable(resource)
                 self.history.follow(resource)
         self.history.catch_up(site.api.timeout)
-        self._advance()
-        self.began = max(map(revision_of, self.scene.last.values()), default=0)
+        self.began = self.revision()
 
     def close(self) -> None:
         self.history.close()
 
     def wrote(self, *written: Obj, roots: bool = False) -> None:
-        """Returns once these writes are in the looks."""
+        """Returns once these writes are in the looks. `roots` says that they are jobs to observe from now on."""
         for obj in written:
             self.history.await_write(obj, self._site.api.timeout)
-        self._advance()
+        snapshot = self.snapshot()
         if roots:
             self._roots.update(map(uid_of, written))
-            self.looks |= {uid_of(obj): Look.at(self.scene, uid_of(obj), self._nodes) for obj in written}
+            self.looks |= {uid_of(obj): Look.at(snapshot, uid_of(obj), self._nodes) for obj in written}
 
     def forget(self, uid: str) -> None:
         self._roots.discard(uid)
@@ -74,40 +79,72 @@ class Lookout:
     def until(self, goals: Mapping[str, Goal] | None, *, hurry: bool = False) -> None:
         """Returns when every goal holds, or else at rest. With no goals, it waits for rest.
 
-        Rest is a quiet spell, then an answer from every controller, then another quiet spell. On a slow machine the
-        answers are slow, and the second spell grows with them. `hurry` makes do with the first.
+        `hurry` makes do with a quiet spell, and asks no canary.
         """
-        scale = self._site.scale
-        visits: dict[str, Counter[object]] = defaultdict(Counter)
+        self._visits.clear()
         self._flips.clear()
-        moved, quiet, drained = time.monotonic(), _QUIET_SECONDS * scale, False
-        changed, unmet = set(self.looks), set(goals or ())
-        while True:
-            self._site.check()
-            for uid in changed:
-                self._end_pods(uid)
-                visits[uid][signature := self.looks[uid].signature] += 1
-                if visits[uid][signature] < _REPEATS:
-                    moved, quiet, drained = time.monotonic(), _QUIET_SECONDS * scale, False
-                if goals and uid in goals:
-                    (unmet.discard if goals[uid](self.looks[uid]) else unmet.add)(uid)
-            if goals is not None and not unmet:
-                break
-            waited = time.monotonic() - moved
-            if waited >= quiet and self._read == len(self.history):
-                if busy := self._still_busy():
-                    if waited > _STUCK_SECONDS * scale:
-                        self._give_up(*busy, waited)
-                elif drained or hurry:
-                    break
-                else:
-                    asked = time.monotonic()
-                    self._site.probes.drain(self.scene.of_kind("Workload"))
-                    moved, drained = time.monotonic(), True
-                    quiet = min(_QUIET_SECONDS + 3 * (moved - asked), 15) * scale
-            self.history.wait(lambda: len(self.history) > self._read, 0.1)
-            changed = self._advance()
-        self.flipping = {uid for uid, flips in self._flips.items() if flips > _FLIPS}
+        self._goals, self._unmet, self._unchecked = goals, set(goals or ()), set(self.looks)
+        self.last_write = self.history.now()
+        if not hurry:
+            self.rest(self._check)
+        while hurry and not self._until_quiet(self._check, self.timeouts.quiet, self.last_write) and self._still_busy():
+            self._await_kubernetes()
+        self._check()
+        flips = [(self._root_of(self.objects.last[uid]), count) for uid, count in self._flips.items()]
+        self.flipping = {root for root, count in flips if count > LOOP_TURNS}
+
+    def _check(self) -> CheckResult:
+        """Acts on the jobs that have changed, and says whether every goal holds."""
+        self._site.check()
+        self.snapshot()
+        changed, self._unchecked = self._unchecked & self.looks.keys(), set()
+        for uid in changed:
+            self._end_pods(uid)
+            if self._goals and uid in self._goals:
+                (self._unmet.discard if self._goals[uid](self.looks[uid]) else self._unmet.add)(uid)
+        return CheckResult(self._goals is not None and not self._unmet, "")
+
+    def _wait(self, probe: Probe, seconds: float) -> CheckResult:
+        """Runs the probe outside the history's lock, as it writes to the cluster."""
+        end = self.history.now() + seconds
+        while not (result := probe()) and (left := end - self.history.now()) > 0:
+            self.history.wait(lambda: len(self.history) > self._applied or self._unchecked, min(left, 0.5))
+        return result
+
+    def _deadline(self, began: float) -> float:
+        """There is none, as a job that loops counts as still."""
+        return math.inf
+
+    def _take_in(self, changes: list[tuple[Change, Obj | None]]) -> None:
+        """Renews the looks. Only a job that is not back in a state that it keeps returning to counts as activity."""
+        for change, before in changes:
+            if change.obj["kind"] == "Job" and before and is_suspended(before) != is_suspended(change.obj):
+                self._flips[uid_of(change.obj)] += 1
+        for uid in {root for change, _ in changes if (root := self._root_of(change.obj))}:
+            look = self.looks[uid] = Look.at(self.objects, uid, self._nodes)
+            self._unchecked.add(uid)
+            self._visits[visit := (uid, look.signature)] += 1
+            if self._visits[visit] < 2 * LOOP_TURNS:
+                self._note_activity(changes[-1][0])
+
+    def _work_off(self, _: float) -> list[str]:
+        """Asks the canaries. On a slow machine they answer slowly, and the quiet spell that follows grows with that."""
+        mark = self._mark()
+        if not self._await_kubernetes() and self._mark() == mark:
+            asked = self.history.now()
+            self._site.probes.catch_up({look.kind for look in self.looks.values() if look.workloads} & {*SUSPENDABLE})
+            longer = min(3 * (self.history.now() - asked), self.timeouts.patience)
+            self._wait(lambda: self._check() or CheckResult(self._mark() != mark, ""), longer)
+        return []
+
+    def _await_kubernetes(self) -> CheckResult:
+        """Returns once no part of Kubernetes has work in hand, or as soon as every goal holds."""
+        while not (result := self._check()) and (busy := self._still_busy()):
+            if (waited := self.history.now() - self._last_activity()) > self.timeouts.stuck:
+                self._give_up(*busy, waited)
+            else:
+                self._wait(self._check, self.timeouts.quiet)
+        return result
 
     def _give_up(self, part: str, obj: Obj, waited: float) -> None:
         if obj["kind"] != "Pod":
@@ -116,46 +153,29 @@ class Lookout:
 
     def _still_busy(self) -> tuple[str, Obj] | None:
         """A part of Kubernetes that has work in hand, and that work."""
-        for obj in self.scene.live.values():
+        live = self.objects.live
+        for obj in live.values():
             if obj["kind"] == "Pod" and is_under_way(obj) and self._root_of(obj) not in ("", *self.stuck):
                 return "KWOK" if dig(obj, "spec.nodeName") else "scheduler", obj
             owner = controller_of(obj)
-            is_orphan = owner and owner["kind"] in _KINDS and owner["uid"] not in self.scene.live
-            if is_orphan and obj["kind"] != "Workload" and not is_deleting(obj):
+            is_orphan = owner and owner["kind"] in _KINDS and owner["uid"] not in live
+            is_given_up = obj["kind"] == "Pod" and self._root_of(obj) in self.stuck
+            if is_orphan and obj["kind"] != "Workload" and not is_deleting(obj) and not is_given_up:
                 return "controller manager", obj
         return None
 
-    def _advance(self) -> set[str]:
-        """Takes in what has arrived, and gives the jobs that it concerns."""
-        arrived = self.history.arrivals(self._read)
-        self._read += len(arrived)
-        flipped = []
-        for change in arrived:
-            before = self.scene.apply(change)
-            if (
-                change.obj["kind"] == "Job"
-                and before
-                and dig(before, "spec.suspend") != dig(change.obj, "spec.suspend")
-            ):
-                flipped.append(change.obj)
-        for job in flipped:
-            if root := self._root_of(job):
-                self._flips[uid_of(job)] += 1
-                self._flips[root] = max(self._flips[root], self._flips[uid_of(job)])
-        changed = {root for change in arrived if (root := self._root_of(change.obj))}
-        self.looks |= {uid: Look.at(self.scene, uid, self._nodes) for uid in changed}
-        return changed
-
     def _root_of(self, obj: Obj) -> str:
+        """The uid of the observed job that an object belongs to, if there is one."""
+        known = self.objects.last
         while uid_of(obj) not in self._roots:
-            owners = [owner["uid"] for owner in owners_of(obj) if owner["uid"] in self.scene.last]
+            owners = [owner["uid"] for owner in owners_of(obj) if owner["uid"] in known]
             if not owners:
                 return ""
-            obj = self.scene.last[owners[0]]
+            obj = known[owners[0]]
         return uid_of(obj)
 
     def _end_pods(self, uid: str) -> None:
-        """No container runs, so a Pod ends only when it is told to."""
+        """Ends the job's Pods that are due to end. No container runs, so a Pod ends only when it is told to."""
         look = self.looks[uid]
         awaited = set(map(uid_of, look.prerequisites))
         for pod in (*look.running, *look.unschedulable) if awaited or uid in self.finishing else ():

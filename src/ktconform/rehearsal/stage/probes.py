@@ -1,93 +1,70 @@
-"""Objects of our own that wait for ever, by which a controller shows that it has caught up with its work."""
+"""The canaries of a rehearsal's cluster, which stay in place while its controllers are replaced."""
 
 import contextlib
+import time
+from collections.abc import Iterable
+from functools import partial
 
-from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
-
-from ktconform.dialects import marks
 from ktconform.dialects.apis import Dialect
-from ktconform.files import yaml_documents
+from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, uid_of
-from ktconform.layout import MANIFESTS
-from ktconform.rehearsal import kinds
-from ktconform.scenario import canary
-from ktconform.scenario.session import Echo
-from ktconform.spec.versions import TITLES
+from ktconform.kube.objects import Obj
+from ktconform.model.kinds import KINDS
+from ktconform.observe.canaries import Canaries, answers, canary_object
+from ktconform.observe.timeouts import Timeouts
 
-_PARTS = {
-    "ClusterQueue": TITLES["kueue"],
-    "TrainJob": TITLES["trainer"],
-    "JobSet": TITLES["jobset"],
-    "Job": canary.JOB_CONTROLLER,
-}
+_UNMANAGED = "kube-system"
+"""Kueue leaves the jobs there alone, so what an upgrade does to queued jobs cannot pass for a dead controller."""
+_WITH_WEBHOOKS = ("ClusterQueue", "ClusterTrainingRuntime", "Job", "JobSet", "TrainJob")
 
 
-class Probes:
+class ClusterCanaries:
+    _canaries: Canaries
+    _dialect: Dialect
+
     def __init__(self, api: Api, seconds: float) -> None:
+        """Each controller has `seconds` to answer."""
         self._api = api
-        self._seconds = seconds
-        self._manifests = {
-            obj["kind"]: obj for obj in yaml_documents((MANIFESTS / "rehearsal-probes.yaml").read_bytes())
-        }
-        self._versions: dict[str, str] = {}
-        self._queued: Obj | None = None
-        self._echo_of_queued: Echo | None = None
+        self._timeouts = Timeouts(seconds / Timeouts().canary)
 
     def create(self, dialect: Dialect) -> None:
-        self.speak(dialect)
-        for kind in self._manifests:
-            if kind in self._versions:
-                self._create(self._probe(kind))
+        self._dialect = dialect
+        self._canaries = Canaries(self._api, dialect, None, self._timeouts, partial(self._create, _UNMANAGED))
 
-    def speak(self, dialect: Dialect) -> None:
-        self._versions = dialect.api_versions()
-        self._echo_of_queued = None
+    def restart(self, dialect: Dialect) -> None:
+        """Call it when a controller has been replaced."""
+        self._dialect = dialect
+        self._canaries.restart(dialect, None)
 
-    def _probe(self, kind: str, **metadata: object) -> Obj:
-        manifest = self._manifests[kind]
-        return {**manifest, "apiVersion": self._versions[kind], "metadata": manifest["metadata"] | metadata}
+    def queue_in(self, namespace: str) -> None:
+        """Has the canaries of Kueue's work queues made in a namespace that it manages."""
+        self._canaries.queue_with(partial(self._create, namespace))
 
-    def _create(self, obj: Obj) -> Obj:
-        """A webhook's cache may not have the runtime yet."""
-        retry = retry_if_exception_type(Refused)
-        attempts = Retrying(retry=retry, stop=stop_after_delay(self._seconds), wait=wait_fixed(0.1), reraise=True)
-        return attempts(self._api.create, obj).body
-
-    def queue_trainjob(self, namespace: str) -> None:
-        """Kueue takes TrainJobs one at a time, so its backlog there needs a probe of its own."""
-        if {"TrainJob", "Workload"} <= self._versions.keys():
-            name = "ktconform-queued-probe"
-            self._queued = self._create(
-                self._probe("TrainJob", name=name, namespace=namespace, labels={marks.QUEUE: name})
-            )
+    def _create(self, namespace: str, obj: Obj, dry_run: bool) -> Obj:
+        metadata = {"name": f"ktconform-{obj['metadata']['name']}"} if dry_run else obj["metadata"]
+        metadata = obj["metadata"] | metadata | ({"namespace": namespace} if KINDS[obj["kind"]].namespaced else {})
+        if namespace == _UNMANAGED:
+            metadata.pop("labels", None)
+        return self._api.create(self._dialect.write(obj | {"metadata": metadata}), dry_run=dry_run).body
 
     def try_writes(self) -> None:
-        """An Outage if a webhook does not answer. A refusal is an answer."""
-        for kind in self._manifests:
-            if kind in self._versions:
-                with contextlib.suppress(Refused):
-                    self._api.create(self._probe(kind, name="ktconform-trial"), dry_run=True)
-
-    def _echoes(self) -> list[Echo]:
-        return [
-            Echo(part, self._probe(kind), canary.CONDITIONS) for kind, part in _PARTS.items() if kind in self._versions
-        ]
+        """Raises an Outage if a webhook does not answer. A refusal is an answer."""
+        for kind in self._dialect.api_versions().keys() & _WITH_WEBHOOKS:
+            with contextlib.suppress(Refused):
+                self._create(_UNMANAGED, canary_object(kind, "trial"), dry_run=True)
 
     def answers(self, part: str, seconds: float) -> bool:
-        return all(canary.answers(self._api, echo, seconds) for echo in self._echoes() if echo.part == part)
+        """Whether that controller is alive."""
+        return all(answers(self._api, canary, seconds) for canary in self._canaries if canary.part == part)
 
-    def drain(self, workloads: list[Obj]) -> None:
-        """Returns once every controller has answered. One that does not is an Outage."""
-        if self._queued and not self._echo_of_queued:
-            for workload in workloads:
-                if any(
-                    owner["uid"] == uid_of(self._queued) for owner in workload["metadata"].get("ownerReferences", [])
-                ):
-                    queue = self._queued["metadata"]["labels"][kinds.QUEUE_LABEL]
-                    self._echo_of_queued = Echo(TITLES["kueue"], workload, "spec.queueName", queue)
-        # Kueue may have stopped minding TrainJobs, which is for the jobs' own results to show.
-        if self._echo_of_queued and not canary.answers(self._api, self._echo_of_queued, self._seconds / 2):
-            self._queued = self._echo_of_queued = None
-        canary.prove_alive(self._api, self._echoes(), self._seconds)
+    def catch_up(self, kinds: Iterable[str] = ()) -> None:
+        """Returns once every controller has worked off its queue, and Kueue those of `kinds`. Raises an Outage if not.
+
+        Kueue may have stopped minding a kind of job, which is for the jobs' own results to show.
+        """
+        now = time.monotonic()
+        for kind in kinds:
+            with contextlib.suppress(Outage):
+                self._canaries.after(now, [kind])
+        self._canaries.after(now)

@@ -45,7 +45,9 @@ class Nurse:
         for job in patients:
             for jobset in copy.look(job).jobsets:
                 copy.site.api.delete(jobset)
-        copy.lookout.until({copy.uids[job.ref]: lambda _: not old & copy.lookout.scene.live.keys() for job in patients})
+        copy.lookout.until(
+            {copy.uids[job.ref]: lambda _: not old & copy.lookout.objects.live.keys() for job in patients}
+        )
         copy.lookout.until({copy.uids[job.ref]: lambda look: bool(look.jobsets) for job in patients})
         wake(copy, [obj for job in patients for obj in (*copy.look(job).jobsets, *copy.look(job).open_workloads)])
         copy.lookout.until({copy.uids[job.ref]: lambda look: look.is_built for job in patients})

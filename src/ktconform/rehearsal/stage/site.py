@@ -13,7 +13,7 @@ from ktconform.rehearsal import kinds
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.stage.logs import Log, Unreadable, shortened
-from ktconform.rehearsal.stage.probes import Probes
+from ktconform.rehearsal.stage.probes import ClusterCanaries
 from ktconform.releases.installs import Source
 from ktconform.spec.versions import TITLES
 
@@ -38,7 +38,7 @@ class CalledOff(Exception):
 class Site:
     api: Api
     dialect: Dialect
-    probes: Probes
+    probes: ClusterCanaries
 
     def __init__(self, setups: Mapping[str, Setup], kubernetes: str, timeout_scale: float) -> None:
         sources = [Source(name, setup.install.version) for name, setup in setups.items()]
@@ -56,7 +56,7 @@ class Site:
         self._cluster.boot()
         self.api = self._cluster.api
         self.dialect = Dialect.of(self.api)
-        self.probes = Probes(self.api, _ANSWER_SECONDS * self.scale)
+        self.probes = ClusterCanaries(self.api, _ANSWER_SECONDS * self.scale)
         for name in self.setups:
             self._launch(self.setups[name])
         refusals = []
@@ -115,7 +115,7 @@ class Site:
             leftovers += [(name, obj) for obj in was if describe(obj) not in kept]
             self._launch(setup)
         self.dialect = Dialect.of(self.api)
-        self.probes.speak(self.dialect)
+        self.probes.restart(self.dialect)
 
         def works(name: str) -> bool:
             for reader, log in self.logs.items():
