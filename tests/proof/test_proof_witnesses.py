@@ -3,7 +3,7 @@ import pytest
 from ktconform.errors import BadInput
 from ktconform.language.suite import load_spec
 from ktconform.proof import faults, schemas
-from ktconform.proof.faults import Fault, SchemaChange
+from ktconform.proof.faults import PlantedFault, SchemaChange
 from ktconform.proof.witnesses import describe, gather, release_sets
 
 SPEC = load_spec()
@@ -18,7 +18,7 @@ SOUND = """\
 
 def fault(**changes):
     entry = {"scenario": "TOL-02/matching", "fault": "x", "plant": [{"bypass": "Kueue *"}], "step": "x", "seen": "x"}
-    return Fault.model_validate(entry | changes)
+    return PlantedFault.model_validate(entry | changes)
 
 
 def planted(**changes):

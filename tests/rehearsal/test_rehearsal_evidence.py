@@ -10,13 +10,13 @@ from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.rehearsal.judge.faults import Fault
 from ktconform.rehearsal.judge.findings import Findings, Sighting
-from ktconform.rehearsal.judge.looks import Look
-from ktconform.rehearsal.judge.treatment import Treatment
+from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
 from ktconform.rehearsal.judge.verdicts import Evidence, Judge
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.plan import shapes
 from ktconform.rehearsal.plan.world import plan
-from ktconform.rehearsal.stage.copy import Copy
-from ktconform.rehearsal.stage.logs import Log
+from ktconform.rehearsal.runs.copy import Copy
+from ktconform.rehearsal.runs.logs import Log
 from ktconform.releases.catalogue import choose
 
 RELEASES = choose(None, None, None)
@@ -35,13 +35,13 @@ def run(phase, world, faults=None, *, waiting=(), complete=True):
     findings = Findings(phase, complete=complete)
     for each in world.jobs:
         text = (faults or {}).get(each.ref.name)
-        look = Look(each.manifest, pods=[] if each.ref.name in waiting else [POD])
-        findings.sightings[each.ref].append(Sighting("resubmit", [Fault("a", text)] if text else [], look))
+        view = JobView(each.manifest, pods=[] if each.ref.name in waiting else [POD])
+        findings.sightings[each.ref].append(Sighting("resubmit", [Fault("a", text)] if text else [], view))
     return findings
 
 
 def verdicts(inventory, world, control, *runs):
-    judge = Judge(inventory, world, Evidence(control, list(runs), Treatment()))
+    judge = Judge(inventory, world, Evidence(control, list(runs), RemedyPlan()))
     return {each.name: each for each in judge.verdicts()}
 
 
@@ -167,9 +167,9 @@ def test_an_error_about_one_job_gives_up_that_job(inventory_of, error):
 
 
 def test_an_outage_of_the_cluster_is_laid_to_no_job(inventory_of):
-    world, site = plan(inventory_of(job("j")), RELEASES), Mock()
-    site.probes.try_writes.side_effect = Outage("API server", "no answer")
-    copy = Copy(site, world, Findings(None))
+    world, cluster = plan(inventory_of(job("j")), RELEASES), Mock()
+    cluster.canaries.try_writes.side_effect = Outage("API server", "no answer")
+    copy = Copy(cluster, world, Findings(None))
     with pytest.raises(Outage, match="no answer"), copy.failing_alone(world.jobs[0].ref):
         raise Outage("API server", "500")
     assert not copy.findings.unbuilt

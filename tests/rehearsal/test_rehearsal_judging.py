@@ -9,17 +9,17 @@ from ktconform.rehearsal.judge import compare, settings
 from ktconform.rehearsal.judge.answer import answer
 from ktconform.rehearsal.judge.faults import faults
 from ktconform.rehearsal.judge.findings import Findings, Sighting
-from ktconform.rehearsal.judge.looks import Look
 from ktconform.rehearsal.judge.rules import rules
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Path, Problem, Rehearsal, Setting, Step, Verdict
-from ktconform.rehearsal.stage.logs import Log, shortened
+from ktconform.rehearsal.runs.logs import Log, shortened
 
 REF = Ref("TrainJob", "team", "t")
 RULES = rules(queues(gpus=4), {})
 
 
-def look(state="running", *, pods=None, suspend=None, workload=True, evicted=False, charged=1, **pod):
+def view(state="running", *, pods=None, suspend=None, workload=True, evicted=False, charged=1, **pod):
     """A consistent picture of a state, but for what the arguments change."""
     job, load = exported(trainjob("t"), state, gpus=charged)
     job["spec"]["suspend"] = job["spec"]["suspend"] if suspend is None else suspend
@@ -30,7 +30,7 @@ def look(state="running", *, pods=None, suspend=None, workload=True, evicted=Fal
     spec["nodeSelector"] = pod.get("selector", {"example.com/gpu": "a100"})
     running = {"kind": "Pod", "metadata": {"uid": pod.get("uid", "p")}, "spec": spec, "status": {"phase": "Running"}}
     count = (state == "running") if pods is None else pods
-    return Look(job, workloads=[load] * workload, pods=[running] * count)
+    return JobView(job, workloads=[load] * workload, pods=[running] * count)
 
 
 def codes(disturbance, before, after):
@@ -40,27 +40,27 @@ def codes(disturbance, before, after):
 @pytest.mark.parametrize(
     ("disturbance", "before", "after", "expected"),
     [
-        ("left-alone", look(), look(), []),
-        ("left-alone", look("queued"), look("queued"), []),
-        ("left-alone", look(), look(uid="new"), ["stopped"]),
-        ("left-alone", look(), look(suspend=True, workload=False), ["uncharged"]),
-        ("left-alone", look("paused"), look(pods=0), ["pause-lost", "no-pods"]),
-        ("left-alone", look("finished"), look(), ["revived"]),
-        ("left-alone", look("queued"), look("queued", workload=False), ["unqueued"]),
-        ("replace-pod", look(), look(uid="new"), []),
-        ("replace-pod", look(), look(pods=0), ["no-pods"]),
-        ("free-quota", look("queued"), look(), []),
-        ("free-quota", look("queued"), look("queued"), ["not-admitted"]),
-        ("free-quota", look("queued"), look(pods=0, suspend=True), ["no-pods"]),
-        ("free-quota", look("queued"), look(selector={}), ["off-flavor"]),
-        ("free-quota", look("queued"), look(pods=2), ["undercharged"]),
-        ("free-quota", look("queued"), look(charged=5), ["too-large"]),
-        ("evict", look(), look("paused"), []),
-        ("evict", look(), look(suspend=True, evicted=True), ["not-stopped"]),
-        ("evict", look(), look(evicted=True), ["not-suspended"]),
-        ("evict", look(), look(pods=0, suspend=True, evicted=True), ["eviction-unfinished"]),
-        ("finish", look(), look("finished"), []),
-        ("finish", look(), look(), ["not-finished"]),
+        ("left-alone", view(), view(), []),
+        ("left-alone", view("queued"), view("queued"), []),
+        ("left-alone", view(), view(uid="new"), ["stopped"]),
+        ("left-alone", view(), view(suspend=True, workload=False), ["uncharged"]),
+        ("left-alone", view("paused"), view(pods=0), ["pause-lost", "no-pods"]),
+        ("left-alone", view("finished"), view(), ["revived"]),
+        ("left-alone", view("queued"), view("queued", workload=False), ["unqueued"]),
+        ("replace-pod", view(), view(uid="new"), []),
+        ("replace-pod", view(), view(pods=0), ["no-pods"]),
+        ("free-quota", view("queued"), view(), []),
+        ("free-quota", view("queued"), view("queued"), ["not-admitted"]),
+        ("free-quota", view("queued"), view(pods=0, suspend=True), ["no-pods"]),
+        ("free-quota", view("queued"), view(selector={}), ["off-flavor"]),
+        ("free-quota", view("queued"), view(pods=2), ["undercharged"]),
+        ("free-quota", view("queued"), view(charged=5), ["too-large"]),
+        ("evict", view(), view("paused"), []),
+        ("evict", view(), view(suspend=True, evicted=True), ["not-stopped"]),
+        ("evict", view(), view(evicted=True), ["not-suspended"]),
+        ("evict", view(), view(pods=0, suspend=True, evicted=True), ["eviction-unfinished"]),
+        ("finish", view(), view("finished"), []),
+        ("finish", view(), view(), ["not-finished"]),
     ],
 )
 def test_faults(disturbance, before, after, expected):
@@ -70,20 +70,20 @@ def test_faults(disturbance, before, after, expected):
 def judged(without, with_upgrade, *, control_completed=True):
     control, run = Findings(None, complete=control_completed), Findings("upgrade", complete=True)
     for findings, seen in ((control, without), (run, with_upgrade)):
-        findings.sightings[REF].append(Sighting("resume", faults("resume", look("paused"), seen, True, RULES), seen))
+        findings.sightings[REF].append(Sighting("resume", faults("resume", view("paused"), seen, True, RULES), seen))
     return compare.checks(control, run).get(REF)
 
 
 @pytest.mark.parametrize(
     ("without", "with_upgrade", "outcome", "words"),
     [
-        (look(), look(uid="other"), "unaffected", "1 Pod running on a100"),
-        (look(), look(pods=0), "broken", "no Pod"),
-        (look(pods=0), look(pods=0), "already-broken", "no Pod"),
-        (look(pods=2), look(pods=0), "broken", "no Pod"),
-        (look(pods=0), look(), "changed", "without the upgrade"),
-        (look(), look(requests={"cpu": "4"}), "changed", "4 cpu"),
-        (look(), look(selector={"example.com/gpu": "a100", "zone": "b"}), "changed", "gain the node selector zone=b"),
+        (view(), view(uid="other"), "unaffected", "1 Pod running on a100"),
+        (view(), view(pods=0), "broken", "no Pod"),
+        (view(pods=0), view(pods=0), "already-broken", "no Pod"),
+        (view(pods=2), view(pods=0), "broken", "no Pod"),
+        (view(pods=0), view(), "changed", "without the upgrade"),
+        (view(), view(requests={"cpu": "4"}), "changed", "4 cpu"),
+        (view(), view(selector={"example.com/gpu": "a100", "zone": "b"}), "changed", "gain the node selector zone=b"),
     ],
 )
 def test_only_what_the_control_lacks_is_blamed_on_the_upgrade(without, with_upgrade, outcome, words):
@@ -93,7 +93,7 @@ def test_only_what_the_control_lacks_is_blamed_on_the_upgrade(without, with_upgr
 
 
 def test_nothing_is_judged_without_a_whole_control():
-    assert judged(look(), look(pods=0), control_completed=False) is None
+    assert judged(view(), view(pods=0), control_completed=False) is None
 
 
 REFUSED = {"configuration": [Setting(controller="kueue", effect="refused", summary="It stops.")]}

@@ -84,7 +84,7 @@ def test_a_job_that_cannot_be_rebuilt_is_named_and_keeps_its_quota(world_of):
     assert "add the job itself" in obstacles["lost"]
     assert "MultiKueue" in obstacles["remote"]
     assert "ClusterTrainingRuntime absent" in obstacles["homeless"]
-    assert [dict(each.usage) for each in world.ballast] == [{GPU: 3}]
+    assert [dict(each.usage) for each in world.placeholders] == [{GPU: 3}]
 
 
 def test_what_the_input_lacks_is_supplied(world_of):
@@ -132,7 +132,7 @@ def test_jobs_of_one_shape_and_state_are_grouped(world_of):
         "auto": 0,
         "n" * 49: 0,
     }
-    assert [dict(each.usage) for each in world.ballast] == [{GPU: 19}]
+    assert [dict(each.usage) for each in world.placeholders] == [{GPU: 19}]
 
 
 def test_only_the_extremes_of_size_are_rehearsed_when_there_are_many(world_of):

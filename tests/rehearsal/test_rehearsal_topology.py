@@ -8,9 +8,9 @@ from productions import GPU, HOSTNAME, KUEUE, RACK, REQUIRED, in_one_rack, job, 
 from ktconform.rehearsal import topology
 from ktconform.rehearsal.judge import differences
 from ktconform.rehearsal.judge.faults import faults
-from ktconform.rehearsal.judge.looks import Look
 from ktconform.rehearsal.judge.placement import whereabouts
 from ktconform.rehearsal.judge.rules import rules
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.plan.world import plan
 from ktconform.releases.catalogue import choose
 
@@ -71,25 +71,25 @@ def pod(on, selector=None):
     return {"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running" if on else "Pending"}}
 
 
-def look(*pods, assigned=("b1", "b2"), version="kueue.x-k8s.io/v1beta1"):
+def view(*pods, assigned=("b1", "b2"), version="kueue.x-k8s.io/v1beta1"):
     stored, workload = placed(in_one_rack("j"), *(assigned or ("b1", "b2")), version=version)
     if not assigned:
         del workload["status"]["admission"]["podSetAssignments"][0]["topologyAssignment"]
-    return Look(stored, workloads=[workload], pods=list(pods), nodes=NODES)
+    return JobView(stored, workloads=[workload], pods=list(pods), nodes=NODES)
 
 
 @pytest.mark.parametrize(
     ("seen", "expected"),
     [
-        (look(pod("b1"), pod("b2")), []),
-        (look(pod("b1"), pod("b2"), version=KUEUE), []),
-        (look(pod("b1"), pod("a1")), ["off-domain"]),
-        (look(pod("b1"), pod("b1")), ["off-domain"]),
-        (look(pod("b1"), pod("b2", selector={})), ["off-domain"]),
-        (look(pod("b1"), pod(None)), ["gated"]),
-        (look(pod(None), pod(None)), ["gated"]),
-        (look(pod("a1"), pod("b1"), assigned=("a1", "b1")), ["split"]),
-        (look(pod("b1", {}), pod("b2", {}), assigned=()), ["unplaced"]),
+        (view(pod("b1"), pod("b2")), []),
+        (view(pod("b1"), pod("b2"), version=KUEUE), []),
+        (view(pod("b1"), pod("a1")), ["off-domain"]),
+        (view(pod("b1"), pod("b1")), ["off-domain"]),
+        (view(pod("b1"), pod("b2", selector={})), ["off-domain"]),
+        (view(pod("b1"), pod(None)), ["gated"]),
+        (view(pod(None), pod(None)), ["gated"]),
+        (view(pod("a1"), pod("b1"), assigned=("a1", "b1")), ["split"]),
+        (view(pod("b1", {}), pod("b2", {}), assigned=()), ["unplaced"]),
     ],
 )
 def test_faults_of_placement(seen, expected):
@@ -100,13 +100,13 @@ def test_faults_of_placement(seen, expected):
     ("pods", "expected"), [(4, []), (5, ["its 5 Pods must share one example.com/rack, and none holds more than 4"])]
 )
 def test_enlarged_nodes_do_not_hide_that_no_rack_is_large_enough(pods, expected):
-    seen = look(*[pod("b1")] * pods, assigned=["b1"] * pods)
+    seen = view(*[pod("b1")] * pods, assigned=["b1"] * pods)
     found = faults("re-admit", seen, seen, True, replace(RULES, ceilings={}))
     assert [fault.text for fault in found] == expected
 
 
 def test_another_rack_is_told_and_is_no_change():
-    here, there = look(pod("b1"), pod("b2")), look(pod("a1"), pod("a2"), assigned=("a1", "a2"))
+    here, there = view(pod("b1"), pod("b2")), view(pod("a1"), pod("a2"), assigned=("a1", "a2"))
     assert (whereabouts(here, RULES), whereabouts(there, RULES)) == ("rack=b (b1, b2)", "rack=a (a1, a2)")
     assert differences.of_jobs(here, there) == []
 
@@ -137,5 +137,7 @@ def test_insufficient_counts_as_running_only_if_some_node_suits(spec, gpus, suit
     message = f"0/2 nodes are available: 1 Insufficient {GPU}, 1 node(s) had untolerated taint. preemption: no"
     status = {"conditions": [{"type": "PodScheduled", "reason": "Unschedulable", "message": message}]}
     spec = {"containers": containers, "tolerations": [{"key": "gpu", "operator": "Exists"}], **spec}
-    seen = Look(job("j"), pods=[{"kind": "Pod", "metadata": {"uid": "p"}, "spec": spec, "status": status}], nodes=nodes)
+    seen = JobView(
+        job("j"), pods=[{"kind": "Pod", "metadata": {"uid": "p"}, "spec": spec, "status": status}], nodes=nodes
+    )
     assert (bool(seen.running), bool(seen.unschedulable)) == (suited, not suited)

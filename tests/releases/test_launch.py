@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from ktconform.dialects.launch import Place, launch
+from ktconform.dialects.launch import Endpoints, launch
 from ktconform.kube.objects import dig, put
 from ktconform.releases.catalogue import choose
 
-PLACE = Place("system", 7001, 7002, Path("home"))
+PLACE = Endpoints("system", 7001, 7002, Path("home"))
 RELEASES = choose(None, None, None)
 
 

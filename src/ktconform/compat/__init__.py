@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from ktconform.compat.names import OLD_KEYWORDS, OLD_NAMES
+from ktconform.compat.names import OLD_KEYWORDS, OLD_NAMES, WITH_OLD_KEYWORDS
 
 _PACKAGE = "ktconform."
 _replaced: dict[tuple[ModuleType, str], Any] = {}
@@ -68,6 +68,8 @@ class _AmendingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
         module.__class__ = _WithOldNames
+        if module.__name__.removeprefix(_PACKAGE) in WITH_OLD_KEYWORDS:
+            _accept_old_keywords(module)
         for old, new in OLD_NAMES.items():
             path, _, member = old.partition(":")
             if _PACKAGE + path == module.__name__ and "." in member:
@@ -89,7 +91,8 @@ class _Finder(MetaPathFinder):
             return None
         if name in OLD_NAMES:
             return ModuleSpec(fullname, _MovedLoader(), is_package=any(old.startswith(f"{name}.") for old in OLD_NAMES))
-        if any(old.startswith(f"{name}:") for old in OLD_NAMES) and (spec := PathFinder.find_spec(fullname, path)):
+        is_amended = name in WITH_OLD_KEYWORDS or any(old.startswith(f"{name}:") for old in OLD_NAMES)
+        if is_amended and (spec := PathFinder.find_spec(fullname, path)):
             spec.loader = _AmendingLoader(fullname, str(spec.origin))
             return spec
         return None

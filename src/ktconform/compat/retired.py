@@ -24,6 +24,7 @@ from ktconform.language.traits import Trait
 from ktconform.observe.canaries import NAME, Canaries
 from ktconform.observe.retry import retrying
 from ktconform.observe.timeouts import Timeouts
+from ktconform.rehearsal.runs.canaries import ClusterCanaries
 from ktconform.spec.model import Role, Scenario, Step
 
 ABOUT_THE_ANSWER = "the request "
@@ -91,6 +92,10 @@ class Rounds:
 
     def after(self, moment: float) -> list[str]:
         return self._canaries.after(moment, ("Job", "TrainJob")) if self._canaries else []
+
+
+def drain(canaries: ClusterCanaries, workloads: list[Obj]) -> None:
+    canaries.catch_up(["TrainJob"] if workloads else [])
 
 
 class Collector(contextlib.nullcontext["Collector"]):

@@ -15,7 +15,7 @@ _NEEDING = {"TrainJobStatus": ("OptimizationJob",)}
 
 
 @dataclass(frozen=True)
-class Place:
+class Endpoints:
     """Where one controller runs."""
 
     namespace: str
@@ -45,7 +45,7 @@ def check_local(name: str, version: Version) -> None:
         )
 
 
-def launch(name: str, version: Version, config: Obj, place: Place, gates: dict[str, bool] | None = None) -> Launch:
+def launch(name: str, version: Version, config: Obj, place: Endpoints, gates: dict[str, bool] | None = None) -> Launch:
     """Replaces the fields of `config` that must differ on loopback. The rest is for the controller to accept or refuse.
 
     `gates` go on the command line, and Kueue refuses them if `config` has gates too. JobSet has no such flag, so its
@@ -72,7 +72,7 @@ def launch(name: str, version: Version, config: Obj, place: Place, gates: dict[s
 def replaced_fields(name: str, config: Obj) -> list[str]:
     """The fields of `config` that `launch` replaces, such as `webhook.port`."""
     found = []
-    for key, local in _local_fields(name, Place("", 0, 0, Path()), own_certificate=False).items():
+    for key, local in _local_fields(name, Endpoints("", 0, 0, Path()), own_certificate=False).items():
         if isinstance(local, dict) and isinstance(config.get(key), dict):
             found += [f"{key}.{inner}" for inner in local if inner in config[key]]
         elif key in config:
@@ -80,7 +80,7 @@ def replaced_fields(name: str, config: Obj) -> list[str]:
     return found
 
 
-def _local_fields(name: str, place: Place, *, own_certificate: bool) -> Obj:
+def _local_fields(name: str, place: Endpoints, *, own_certificate: bool) -> Obj:
     """None removes a field."""
     fields: Obj = {
         "webhook": {"host": LOOPBACK, "port": place.webhook_port},

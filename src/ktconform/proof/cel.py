@@ -21,13 +21,13 @@ NEW, OLD = "object", "oldObject"
 
 
 @dataclass(frozen=True)
-class Place:
+class Field:
     """A field of an object, as CEL."""
 
     optional: str
     pointer: str
     """Its JSON pointer."""
-    parent: "Place | None" = None
+    parent: "Field | None" = None
     is_item: bool = False
 
     @property
@@ -38,33 +38,33 @@ class Place:
     def value(self) -> str:
         return f"{self.optional}.orValue(dyn(null))"
 
-    def lineage(self) -> list["Place"]:
+    def lineage(self) -> list["Field"]:
         """From the top-level field down to this one."""
         return [*self.parent.lineage(), self] if self.parent else []
 
 
-def locate(path: str, kind: str, root: str = NEW) -> Place:
+def locate(path: str, kind: str, root: str = NEW) -> Field:
     """`pod` and `job` at the start stand for the kind's first Pod or Job template, and `pod[1]` for its second."""
     if short := _SHORTHAND.match(path):
         template = (_POD if short[1] == "pod" else _JOB).get(kind, "spec.template")
         path = template.format(short[2] or "[0]") + path[short.end() :]
-    place = Place(f"optional.of({root})", '""')
+    place = Field(f"optional.of({root})", '""')
     for part in _SEGMENT.finditer(path):
         place = _descend(place, part)
     return place
 
 
-def _descend(parent: Place, part: re.Match[str]) -> Place:
+def _descend(parent: Field, part: re.Match[str]) -> Field:
     if index := part["index"]:
-        return Place(f"{parent.optional}[?{index}]", f'{parent.pointer} + "/{index}"', parent, is_item=True)
+        return Field(f"{parent.optional}[?{index}]", f'{parent.pointer} + "/{index}"', parent, is_item=True)
     if field := part["field"]:
         items, value = f"{parent.optional}.orValue(dyn([]))", json.dumps(part["value"])
         position = f"{items}.map(e, string(e.{field})).indexOf({value})"
         pointer = f'{parent.pointer} + "/" + ({position} < 0 ? "-" : string({position}))'
-        return Place(f"{items}.filter(e, e.{field} == {value})[?0]", pointer, parent, is_item=True)
+        return Field(f"{items}.filter(e, e.{field} == {value})[?0]", pointer, parent, is_item=True)
     key = part["key"] or part["name"]
     escaped = json.dumps("/" + key.replace("~", "~0").replace("/", "~1"))
-    return Place(f"{parent.optional}[?{json.dumps(key)}]", f"{parent.pointer} + {escaped}", parent)
+    return Field(f"{parent.optional}[?{json.dumps(key)}]", f"{parent.pointer} + {escaped}", parent)
 
 
 def literal(value: Any) -> str:
@@ -108,21 +108,21 @@ def _when(condition: str, patch_list: str) -> str:
     return f"(({condition}) ? {patch_list} : [])"
 
 
-def _is_reachable(place: Place) -> str:
+def _is_reachable(place: Field) -> str:
     return next((each.exists for each in reversed(place.lineage()[:-1]) if each.is_item), "true")
 
 
-def _remove(place: Place) -> str:
+def _remove(place: Field) -> str:
     return _when(place.exists, f'[JSONPatch{{op: "remove", path: {place.pointer}}}]')
 
 
-def _put(place: Place, value: str, only_if: str = "true") -> str:
+def _put(place: Field, value: str, only_if: str = "true") -> str:
     operation = f'{place.exists} ? "replace" : "add"' if place.is_item else '"add"'
     patch = f"[JSONPatch{{op: {operation}, path: {place.pointer}, value: {value}}}]"
     return _when(f"{only_if} && {_is_reachable(place)}", patch)
 
 
-def _make_parents(place: Place) -> list[str]:
+def _make_parents(place: Field) -> list[str]:
     """Only those below the last list item on the way, and below `spec`, `status` or `metadata`, can be missing."""
     line = place.lineage()
     first = max((index + 1 for index, each in enumerate(line[:-1]) if each.is_item), default=1)

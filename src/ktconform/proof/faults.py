@@ -58,7 +58,7 @@ class SchemaChange(_Strict):
 Plant = Interception | Bypass | SchemaChange
 
 
-class Fault(_Strict):
+class PlantedFault(_Strict):
     """With `fault`, the scenario must break under what is planted. With `supplied`, it must pass only under it."""
 
     scenario: str
@@ -88,11 +88,11 @@ class Fault(_Strict):
         return [each for each in self.plant if isinstance(each, SchemaChange)]
 
 
-def load(folder: Path = FOLDER) -> list[Fault]:
+def load(folder: Path = FOLDER) -> list[PlantedFault]:
     return [fault for path in sorted(folder.glob("*.yaml")) for fault in _read(path)]
 
 
-def _read(path: Path) -> list[Fault]:
+def _read(path: Path) -> list[PlantedFault]:
     try:
         entries = read_yaml(path) or []
     except yaml.YAMLError as error:
@@ -102,7 +102,7 @@ def _read(path: Path) -> list[Fault]:
     found = []
     for number, entry in enumerate(entries, 1):
         try:
-            found.append(Fault.model_validate(entry))
+            found.append(PlantedFault.model_validate(entry))
         except ValidationError as error:
             causes = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:3])
             raise BadInput(f"{path}: entry {number}: {causes}") from error

@@ -17,7 +17,7 @@ from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, labels_of, put
 from ktconform.model.blueprints import blueprint
 from ktconform.proof import policies, schemas
-from ktconform.proof.faults import Bypass, Fault, Interception
+from ktconform.proof.faults import Bypass, Interception, PlantedFault
 
 _HOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 _PROBE = "probe"
@@ -38,7 +38,7 @@ class Planter:
         self._users = {title: service_account(install) for title, install in self._installs.items()}
         self._shipped_crds: dict[str, Obj] = {}
 
-    def plant(self, faults: Mapping[str, Fault]) -> None:
+    def plant(self, faults: Mapping[str, PlantedFault]) -> None:
         """All but the changes to CRDs. Each lies idle until a scenario runs under its name."""
         bypassed: dict[str, set[str]] = {}
         for name, fault in faults.items():
@@ -95,7 +95,7 @@ class Planter:
 
         self._await("the admission policies", lambda: is_refused() and all(map(is_marked, kinds)))
 
-    def change_schemas(self, faults: Iterable[Fault]) -> None:
+    def change_schemas(self, faults: Iterable[PlantedFault]) -> None:
         """The CRDs are then as they were shipped, but for these faults' changes."""
         changes = [change for fault in faults for change in fault.schema_changes]
         for kind in {*self._shipped_crds, *map(schemas.kind_of, changes)}:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj
-from ktconform.proof.faults import Fault, SchemaChange
+from ktconform.proof.faults import PlantedFault, SchemaChange
 
 _RULES = "x-kubernetes-validations"
 
@@ -14,9 +14,9 @@ def kind_of(change: SchemaChange) -> str:
     return change.crd.partition(" ")[0]
 
 
-def rounds(faults: Mapping[str, Fault]) -> list[dict[str, Fault]]:
+def rounds(faults: Mapping[str, PlantedFault]) -> list[dict[str, PlantedFault]]:
     """Two faults that change the same field are never planted together, so neither can pass for the other."""
-    found: list[dict[str, Fault]] = []
+    found: list[dict[str, PlantedFault]] = []
     for name, fault in faults.items():
         fitting = next((each for each in found if not _fields([fault]) & _fields(each.values())), None)
         if fitting is None:
@@ -25,7 +25,7 @@ def rounds(faults: Mapping[str, Fault]) -> list[dict[str, Fault]]:
     return found
 
 
-def _fields(faults: Iterable[Fault]) -> set[str]:
+def _fields(faults: Iterable[PlantedFault]) -> set[str]:
     return {change.crd for fault in faults for change in fault.schema_changes}
 
 

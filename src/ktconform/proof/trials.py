@@ -10,7 +10,7 @@ from ktconform.errors import Outage
 from ktconform.language.suite import our_suite
 from ktconform.observe.timeouts import Timeouts
 from ktconform.proof import schemas
-from ktconform.proof.faults import Fault
+from ktconform.proof.faults import PlantedFault
 from ktconform.proof.planting import Planter, under
 from ktconform.proof.witnesses import Witness, release_sets
 from ktconform.releases import catalogue
@@ -99,5 +99,5 @@ class Bench:
         self._pool.run(session, tasks, record)
 
 
-def _faults(witnesses: Iterable[Witness]) -> dict[str, Fault]:
+def _faults(witnesses: Iterable[Witness]) -> dict[str, PlantedFault]:
     return {each.label: each.fault for each in witnesses if each.fault}

@@ -9,7 +9,7 @@ from ktconform.files import read_yaml
 from ktconform.language.suite import load_spec
 from ktconform.layout import CLUSTERS
 from ktconform.proof import faults as fault_files
-from ktconform.proof.faults import Fault
+from ktconform.proof.faults import PlantedFault
 from ktconform.releases import catalogue
 from ktconform.report.model import Finding
 from ktconform.spec.model import KnownViolation, Requirement, Scenario, Spec, Step, mentions
@@ -40,7 +40,7 @@ class Witness:
 
     scenario: Scenario
     releases: str
-    fault: Fault | None = None
+    fault: PlantedFault | None = None
     label: str = ""
     """The fault's name in the cluster."""
     known: KnownViolation | None = None
@@ -87,7 +87,7 @@ class Witness:
         return f"{self.scenario.id} fails under a planted fault. {self.fault.fault}"
 
 
-def gather(spec: Spec, faults: Sequence[Fault], sets: Collection[str]) -> list[Witness]:
+def gather(spec: Spec, faults: Sequence[PlantedFault], sets: Collection[str]) -> list[Witness]:
     """Every fault for these release sets, and for each rule the first of them that is known to break it."""
     found = []
     for number, fault in enumerate(faults):

@@ -11,16 +11,16 @@ from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.settings import AllSettings
 from ktconform.rehearsal.judge import charts, compare
 from ktconform.rehearsal.judge.findings import Findings
-from ktconform.rehearsal.judge.treatment import Treatment, prescribe
+from ktconform.rehearsal.judge.remedy_plan import RemedyPlan, plan_remedy
 from ktconform.rehearsal.judge.verdicts import Evidence
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check, Phase, Rehearsal
 from ktconform.rehearsal.plan.configs import Setup, setup
-from ktconform.rehearsal.plan.world import World, plan
+from ktconform.rehearsal.plan.world import PlannedWorld, plan
 from ktconform.rehearsal.record import record
 from ktconform.rehearsal.request import Request
-from ktconform.rehearsal.stage.scripts import Production, Run
-from ktconform.rehearsal.stage.site import CalledOff
+from ktconform.rehearsal.runs.cluster import CalledOff
+from ktconform.rehearsal.runs.scripts import RehearsalRun, SharedState
 from ktconform.releases import installs
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
@@ -43,10 +43,10 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         LocalCluster([], request.kubernetes, say).prepare()
         clock = time.monotonic()
         evidence = _perform(
-            Production(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
+            SharedState(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
         )
     else:
-        evidence = Evidence(Findings(None), [], Treatment())
+        evidence = Evidence(Findings(None), [], RemedyPlan())
     rehearsal = record(request, inventory, world, evidence)
     rehearsal.configuration += unread
     rehearsal.started, rehearsal.seconds = started.isoformat(timespec="seconds"), round(time.monotonic() - began, 1)
@@ -54,20 +54,20 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
 
 
 def _setups(
-    releases: Releases, settings: AllSettings, inventory: Inventory, world: World, say: Say
+    releases: Releases, settings: AllSettings, inventory: Inventory, world: PlannedWorld, say: Say
 ) -> dict[str, Setup]:
     fetched = installs.fetch([Source(name, release) for name, release in releases.items() if release], say)
     return {each.name: setup(each, settings[each.name], world.jobs, inventory.notes) for each in fetched}
 
 
-def _perform(production: Production) -> Evidence:
-    request = production.request
+def _perform(shared: SharedState) -> Evidence:
+    request = shared.request
     phases: list[Phase] = ["upgrade"]
     phases += ["interval"] if request.interval else []
     phases += ["rollback"] if request.rollback else []
-    control, treated = Run(production, None), Run(production, "remedy")
-    runs = [Run(production, phase) for phase in phases]
-    evidence = Evidence(control.findings, [run.findings for run in runs], Treatment())
+    control, remedied = RehearsalRun(shared, None), RehearsalRun(shared, "remedy")
+    runs = [RehearsalRun(shared, phase) for phase in phases]
+    evidence = Evidence(control.findings, [run.findings for run in runs], RemedyPlan())
     pool = ThreadPoolExecutor(2)
     pending: list[Future[Findings]] = []
     try:
@@ -76,46 +76,46 @@ def _perform(production: Production) -> Evidence:
         wait([controlling, upgrading], return_when=FIRST_COMPLETED)
         if control.findings.outage or any(each.effect == "refused" for each in runs[0].findings.settings):
             # No job can be judged now. Only the upgrade may still have something to say, of the configuration.
-            _call_off(production, [control, *runs[1:]])
+            _call_off(shared, [control, *runs[1:]])
         controlling.result()
         # Building a copy for the steps need not wait until it is known what they are.
         while not _broken(evidence) and wait([upgrading], timeout=1).not_done:
             pass
         if request.remedy and _broken(evidence):
-            pending.append(pool.submit(treated.perform))
+            pending.append(pool.submit(remedied.perform))
         if upgrading.result().complete and (checks := _broken(evidence)):
-            evidence.treatment = prescribe(production.world, runs[0].findings, checks)
-        if evidence.treatment and request.remedy:
-            production.treatment.set_result(evidence.treatment)
-            evidence.treated = treated.findings
+            evidence.remedy_plan = plan_remedy(shared.world, runs[0].findings, checks)
+        if evidence.remedy_plan and request.remedy:
+            shared.remedy_plan.set_result(evidence.remedy_plan)
+            evidence.remedied = remedied.findings
             if len(pending) == 1 + len(runs):
-                pending.append(pool.submit(treated.perform))
+                pending.append(pool.submit(remedied.perform))
         else:
-            _call_off(production, [treated])
+            _call_off(shared, [remedied])
         for each in pending:
             each.result()
     except KeyboardInterrupt:
         control.findings.outage = Outage("ktconform", "interrupted")
     finally:
-        _wind_down(production, [control, *runs, treated], pending)
+        _wind_down(shared, [control, *runs, remedied], pending)
         pool.shutdown(wait=False)
     return evidence
 
 
-def _wind_down(production: Production, runs: list[Run], pending: list[Future[Findings]]) -> None:
+def _wind_down(shared: SharedState, runs: list[RehearsalRun], pending: list[Future[Findings]]) -> None:
     """Returns once every run has stopped its cluster. A second interruption must not cost the finished results."""
     while True:
         with contextlib.suppress(KeyboardInterrupt):
-            _call_off(production, runs)
+            _call_off(shared, runs)
             wait(pending)
             return
 
 
-def _call_off(production: Production, runs: list[Run]) -> None:
+def _call_off(shared: SharedState, runs: list[RehearsalRun]) -> None:
     for run in runs:
-        run.site.abandon()
-    if not production.treatment.done():
-        production.treatment.set_exception(CalledOff())
+        run.cluster.abandon()
+    if not shared.remedy_plan.done():
+        shared.remedy_plan.set_exception(CalledOff())
 
 
 def _broken(evidence: Evidence) -> dict[Ref, list[Check]]:

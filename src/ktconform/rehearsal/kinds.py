@@ -23,10 +23,10 @@ def _groups(part: str) -> dict[str, str]:
 JOBS = _groups("job")
 JUDGED = _groups("judged")
 """Not jobs, but an upgrade can change or refuse them. In the order in which they are created."""
-SCENERY = _groups("support")
+SUPPORT = _groups("support")
 """Created as they are, and not judged."""
 CONSULTED = _groups("consulted")
-GROUPS = JOBS | JUDGED | SCENERY | CONSULTED
+GROUPS = JOBS | JUDGED | SUPPORT | CONSULTED
 SERVING = tuple(kind for kind in JOBS if KINDS[kind].held_by in ("each Pod", "Pod group"))
 """They never finish, and Kueue queues their Pods."""
 CLUSTER_SCOPED = {kind for kind in GROUPS if not KINDS[kind].namespaced}

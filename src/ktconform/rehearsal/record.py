@@ -11,13 +11,13 @@ from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.settings import given_changes
 from ktconform.rehearsal.judge.verdicts import Evidence, Judge
 from ktconform.rehearsal.model import Note, Path, Problem, Rehearsal, Setting
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request, shown
 
 
-def record(request: Request, inventory: Inventory, world: World, evidence: Evidence) -> Rehearsal:
+def record(request: Request, inventory: Inventory, world: PlannedWorld, evidence: Evidence) -> Rehearsal:
     judge = Judge(inventory, world, evidence)
-    runs = [evidence.control, *evidence.runs, *filter(None, [evidence.treated])]
+    runs = [evidence.control, *evidence.runs, *filter(None, [evidence.remedied])]
     if held := evidence.control.held_queues:
         what = "whatever keeps their jobs waiting, which is not in the input, by a hold on these queues"
         inventory.notes.add("substituted", what, *held)
@@ -45,11 +45,11 @@ def record(request: Request, inventory: Inventory, world: World, evidence: Evide
     mark(rehearsal.objects, rehearsal.account)
     rehearsal.notes = [Note(action=action, what=what, objects=objects) for action, what, objects in inventory.notes]
     rehearsal.problems = [Problem(part=each.part, cause=each.cause, log=each.log) for each in outages.values()]
-    if evidence.treated:
+    if evidence.remedied:
         named = {job.ref: [str(each.ref) for each in (job, *job.stands_for)] for job in world.jobs}
         order = wording.order([name for step in request.steps("kueue-first") for name in step])
         remaining = judge.still_wrong()
-        steps = evidence.treatment.steps(f"Upgrade {order}.", named)
+        steps = evidence.remedy_plan.steps(f"Upgrade {order}.", named)
         rehearsal.path = Path(steps=steps, works=not remaining, remaining=remaining)
     rehearsal.answer = answer(rehearsal)
     return rehearsal

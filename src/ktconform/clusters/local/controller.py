@@ -9,7 +9,7 @@ from ktconform.clusters import shipped
 from ktconform.clusters.gates import in_force
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.host import Host
-from ktconform.dialects.launch import LOOPBACK, Place, launch
+from ktconform.dialects.launch import LOOPBACK, Endpoints, launch
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig, name_of, put
 from ktconform.releases.installs import Install
@@ -40,7 +40,7 @@ class LocalController:
         self._host = host
         self._plane = plane
         namespace = shipped.deployment(install.name, install.manifests)["metadata"]["namespace"]
-        self._place = Place(namespace, host.port(), host.port(), host.folder / install.name)
+        self._place = Endpoints(namespace, host.port(), host.port(), host.folder / install.name)
         services = [f"{name_of(each)}.{namespace}.svc" for each in shipped.of_kind(install.manifests, "Service")]
         self._certificate, self._key = plane.authority.serving_pair(*services)
         host.write(self._place.certificates / "tls.crt", self._certificate)

@@ -4,32 +4,34 @@ from collections import defaultdict
 
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.account import objects, settings, unread
-from ktconform.rehearsal.account.ledger import Ledger
+from ktconform.rehearsal.account.items import Account
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.model import Item, Verdict
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request
 
 
-def account(request: Request, inventory: Inventory, world: World, verdicts: list[Verdict] | None = None) -> list[Item]:
+def account(
+    request: Request, inventory: Inventory, world: PlannedWorld, verdicts: list[Verdict] | None = None
+) -> list[Item]:
     """Without verdicts it is the account of the plan, to which the runs can only add gaps."""
-    ledger = Ledger()
+    items = Account()
     inventories = [inventory, *filter(None, [inventory.new])]
     for each in inventories:
         for (name, what), subjects in each.notes.gaps.items():
-            ledger.gap(name, what, *subjects)
-        unread.enter(ledger, each, world)
-    settings.enter(ledger, request, inventory)
-    objects.enter(ledger, inventory, world, verdicts)
+            items.gap(name, what, *subjects)
+        unread.enter(items, each, world)
+    settings.enter(items, request, inventory)
+    objects.enter(items, inventory, world, verdicts)
     for each in inventories:
-        ledger.exercised("files that were read", *each.sources)
+        items.exercised("files that were read", *each.sources)
         for action, what, skipped in each.notes:
             if action == "skipped":
-                ledger.irrelevant(what, *(subject for subject in skipped if subject in each.seen))
-        lost = [subject for subject in each.seen if subject not in ledger]
+                items.irrelevant(what, *(subject for subject in skipped if subject in each.seen))
+        lost = [subject for subject in each.seen if subject not in items]
         if lost:
-            ledger.gap("objects-not-rehearsed", "a rehearsal does not create these", *lost)
-    return ledger.items(request.accepted)
+            items.gap("objects-not-rehearsed", "a rehearsal does not create these", *lost)
+    return items.items(request.accepted)
 
 
 def mark(verdicts: list[Verdict], items: list[Item]) -> None:

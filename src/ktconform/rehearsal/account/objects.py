@@ -4,47 +4,47 @@ from collections import defaultdict
 
 from ktconform.kube.objects import Obj, dig, is_true, owners_of
 from ktconform.rehearsal import kinds, wording
-from ktconform.rehearsal.account.ledger import Ledger
+from ktconform.rehearsal.account.items import Account
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Verdict
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.report.words import some
 
 _REASONS = {"other-kinds", "never-started"}
 """The gaps that say why a job is not rehearsed, so that it needs no second one."""
 
 
-def enter(ledger: Ledger, inventory: Inventory, world: World, verdicts: list[Verdict] | None) -> None:
-    _jobs(ledger, inventory, world, verdicts)
-    _namespaces(ledger, inventory, world)
-    ledger.exercised("queues, flavors, classes and runtimes that are rehearsed", *world.judged)
+def enter(account: Account, inventory: Inventory, world: PlannedWorld, verdicts: list[Verdict] | None) -> None:
+    _jobs(account, inventory, world, verdicts)
+    _namespaces(account, inventory, world)
+    account.exercised("queues, flavors, classes and runtimes that are rehearsed", *world.judged)
     created = set(map(Ref.of, world.setting))
     skipped = {subject for action, _, subjects in inventory.notes if action == "skipped" for subject in subjects}
     for ref, obj in (inventory.objects | inventory.foreign).items():
         if str(ref) not in skipped:
-            _around(ledger, ref, obj, is_created=ref in created)
+            _around(account, ref, obj, is_created=ref in created)
     if inventory.new:
         what = "part of a controller's new installation, and not of its configuration"
-        ledger.irrelevant(what, *(ref for ref in inventory.new.objects if ref not in inventory.objects))
+        account.irrelevant(what, *(ref for ref in inventory.new.objects if ref not in inventory.objects))
 
 
-def _jobs(ledger: Ledger, inventory: Inventory, world: World, verdicts: list[Verdict] | None) -> None:
+def _jobs(account: Account, inventory: Inventory, world: PlannedWorld, verdicts: list[Verdict] | None) -> None:
     for job in world.left_out:
         if job.ref in inventory.foreign or job.ref.kind not in kinds.JOBS:
-            ledger.gap("other-kinds", job.obstacle, job.ref)
-        elif verdicts is None and not ledger.gaps_of(job.ref) & _REASONS:
-            ledger.gap("jobs-not-rehearsed", job.obstacle, job.ref)
+            account.gap("other-kinds", job.obstacle, job.ref)
+        elif verdicts is None and not account.gaps_of(job.ref) & _REASONS:
+            account.gap("jobs-not-rehearsed", job.obstacle, job.ref)
     for verdict in verdicts or ():
         subject = wording.name(verdict)
-        if verdict.outcome == "not-rehearsed" and not ledger.gaps_of(subject) & _REASONS:
-            ledger.gap("jobs-not-rehearsed" if verdict.is_job else "objects-not-rehearsed", verdict.summary, subject)
+        if verdict.outcome == "not-rehearsed" and not account.gaps_of(subject) & _REASONS:
+            account.gap("jobs-not-rehearsed" if verdict.is_job else "objects-not-rehearsed", verdict.summary, subject)
     for job in world.jobs:
-        ledger.exercised("jobs that are rehearsed", job.ref)
-        ledger.exercised("jobs that another of their shape is rehearsed for", *(each.ref for each in job.stands_for))
+        account.exercised("jobs that are rehearsed", job.ref)
+        account.exercised("jobs that another of their shape is rehearsed for", *(each.ref for each in job.stands_for))
 
 
-def _namespaces(ledger: Ledger, inventory: Inventory, world: World) -> None:
+def _namespaces(account: Account, inventory: Inventory, world: PlannedWorld) -> None:
     """A manifest with no namespace is applied with `kubectl -n`, or by a tool that sets one."""
     queues = defaultdict(list)
     for ref in map(Ref.of, inventory.of_kind("LocalQueue")):
@@ -61,20 +61,20 @@ def _namespaces(ledger: Ledger, inventory: Inventory, world: World) -> None:
             what += f"; the queue names no namespace, so try `--namespace {job.ref.namespace}`"
         elif job.exported:
             continue
-        ledger.gap("namespace", what, job.ref, *(each.ref for each in job.stands_for))
+        account.gap("namespace", what, job.ref, *(each.ref for each in job.stands_for))
 
 
-def _around(ledger: Ledger, ref: Ref, obj: Obj, *, is_created: bool) -> None:
+def _around(account: Account, ref: Ref, obj: Obj, *, is_created: bool) -> None:
     """What gets no entry here ends as a gap."""
     if ref.kind == "Node":
-        ledger.exercised("nodes, which are simulated", ref)
+        account.exercised("nodes, which are simulated", ref)
     elif is_created:
-        ledger.exercised("created in the copy", ref)
+        account.exercised("created in the copy", ref)
     elif owners_of(obj) and ref.kind not in kinds.JUDGED:
-        ledger.exercised("made for an owner, and accounted for with it", ref)
+        account.exercised("made for an owner, and accounted for with it", ref)
     elif ref.kind == "PriorityClass":
-        ledger.irrelevant("part of the cluster itself", ref)
+        account.irrelevant("part of the cluster itself", ref)
     elif ref.kind in ("ServiceAccount", "PersistentVolumeClaim", "AdmissionCheck"):
-        ledger.irrelevant("no rehearsed job uses it as it is written", ref)
+        account.irrelevant("no rehearsed job uses it as it is written", ref)
     elif ref.kind == "Workload" and is_true(obj, "Finished"):
-        ledger.irrelevant("a finished Workload with no owner", ref)
+        account.irrelevant("a finished Workload with no owner", ref)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ktconform.dialects.launch import LISTENING_GATES, replaced_fields
 from ktconform.kube.objects import dig
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.account.ledger import Ledger
+from ktconform.rehearsal.account.items import Account
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.settings import Settings
 from ktconform.rehearsal.inputs.unread import GIVE_CONFIGURATION
@@ -19,45 +19,45 @@ _CONFIGURING_VALUES = {"trainer": ("manager.config", "jobset.controller.config",
 """The Helm values from which a chart writes a configuration. Kueue's takes the file whole, and that is read."""
 
 
-def enter(ledger: Ledger, request: Request, inventory: Inventory) -> None:
+def enter(account: Account, request: Request, inventory: Inventory) -> None:
     for name, old in inventory.settings.items():
-        _given(ledger, request, old, "")
+        _given(account, request, old, "")
         if re.fullmatch(r"v\d+\.\d+\.\d+", old.image_tag) and old.image_tag != str(request.old[name]):
             what = f"its Deployment runs {old.image_tag}, and --from says {request.old[name] or 'none'}"
-            ledger.gap("other-release", what, TITLES[name])
+            account.gap("other-release", what, TITLES[name])
         if inventory.new:
-            _given(ledger, request, inventory.new.settings[name], _NEW)
-            _installation_changes(ledger, old, inventory.new.settings[name])
+            _given(account, request, inventory.new.settings[name], _NEW)
+            _installation_changes(account, old, inventory.new.settings[name])
     kueue = inventory.settings["kueue"]
     if request.old["kueue"] and kueue.config is None:
-        ledger.exercised(SHIPPED, "Kueue's configuration")
+        account.exercised(SHIPPED, "Kueue's configuration")
         if not kueue.helm_values and any(map(kinds.is_exported, inventory.objects.values())):
             what = "the shipped one takes its place; add `kubectl get -n kueue-system -o yaml configmap,deployment`"
-            ledger.gap("no-configuration", what, "Kueue's configuration")
+            account.gap("no-configuration", what, "Kueue's configuration")
     for each in filter(None, (inventory, inventory.new)):
         for subject, what in each.consulted.items():
-            ledger.exercised(what, subject)
+            account.exercised(what, subject)
 
 
-def _given(ledger: Ledger, request: Request, settings: Settings, suffix: str) -> None:
+def _given(account: Account, request: Request, settings: Settings, suffix: str) -> None:
     name, title = settings.name, TITLES[settings.name]
     replaced = replaced_fields(name, settings.config or {})
     for field in _fields(settings, replaced):
         subject = f"{title} {field}{suffix}"
         if request.old[name] is None:
-            ledger.gap("absent-controller", f"not tried, as {title} is given as none", subject)
+            account.gap("absent-controller", f"not tried, as {title} is given as none", subject)
         elif field in replaced:
-            ledger.irrelevant("it says where or how fast a controller runs, and the copy has its own", subject)
+            account.irrelevant("it says where or how fast a controller runs, and the copy has its own", subject)
         elif field == f"gate {LISTENING_GATES.get(name)}":
-            ledger.irrelevant("it opens a port for reports, and is off in the copy", subject)
+            account.irrelevant("it opens a port for reports, and is off in the copy", subject)
         else:
-            ledger.exercised("settings that a controller is started with", subject)
+            account.exercised("settings that a controller is started with", subject)
     for values, place in settings.helm_values:
-        ledger.irrelevant("they shape a controller's Deployment", f"{title}'s other Helm values in {place.source}")
+        account.irrelevant("they shape a controller's Deployment", f"{title}'s other Helm values in {place.source}")
         for path in _CONFIGURING_VALUES.get(name, ()) if settings.config is None else ():
             if (written := dig(values, path)) and not (isinstance(written, dict) and set(written) == {"featureGates"}):
                 what = f"only the chart can make a configuration of it; {GIVE_CONFIGURATION}"
-                ledger.gap("unread-configuration", what, f"{title}'s Helm value {path} in {place.source}")
+                account.gap("unread-configuration", what, f"{title}'s Helm value {path} in {place.source}")
 
 
 def _fields(settings: Settings, replaced: list[str]) -> Iterator[str]:
@@ -72,10 +72,10 @@ def _fields(settings: Settings, replaced: list[str]) -> Iterator[str]:
     yield from (f"gate {gate}" for gate in (config.get("featureGates") or {}) | settings.gates)
 
 
-def _installation_changes(ledger: Ledger, old: Settings, new: Settings) -> None:
+def _installation_changes(account: Account, old: Settings, new: Settings) -> None:
     for field in replaced_fields(old.name, old.config or {}):
         was, now = dig(old.config, field), dig(new.config, field)
         is_faster = field.startswith("clientConnection.") and type(was) is type(now) is int and now > was >= 0
         if now not in (None, was) and not is_faster:
             what = "it changes, and the copy has a value of its own before and after"
-            ledger.gap("installation-changes", what, f"{TITLES[old.name]} {field}{_NEW}")
+            account.gap("installation-changes", what, f"{TITLES[old.name]} {field}{_NEW}")

@@ -2,19 +2,19 @@
 
 import os
 
-from ktconform.rehearsal.account.ledger import Ledger
+from ktconform.rehearsal.account.items import Account
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.unread import Unread
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 
 
-def enter(ledger: Ledger, inventory: Inventory, world: World) -> None:
+def enter(account: Account, inventory: Inventory, world: PlannedWorld) -> None:
     namespaces = {job.ref.namespace for job in (*world.jobs, *world.left_out)}
     for unread in inventory.unread:
         if unread.namespace and unread.namespace not in namespaces:
-            ledger.irrelevant("in a namespace that has no job", unread.subject)
+            account.irrelevant("in a namespace that has no job", unread.subject)
         elif not _is_supplied(unread, inventory):
-            ledger.gap(unread.gap, unread.what, unread.subject)
+            account.gap(unread.gap, unread.what, unread.subject)
 
 
 def _is_supplied(unread: Unread, inventory: Inventory) -> bool:

@@ -67,8 +67,8 @@ def _changes(sighting: Sighting, control: Sighting | None) -> tuple[list[str], l
     elif sighting.stored and control.stored:
         meant, remarks = differences.of_stored(control.stored, sighting.stored, sighting.lost_fields)
         changes += meant
-    elif sighting.look and control.look and not (sighting.disturbance == "evict" and sighting.look.is_serving):
-        changes += differences.of_jobs(control.look, sighting.look)
+    elif sighting.view and control.view and not (sighting.disturbance == "evict" and sighting.view.is_serving):
+        changes += differences.of_jobs(control.view, sighting.view)
     return changes, remarks
 
 
@@ -77,10 +77,10 @@ def _texts(faults: list[Fault]) -> list[str]:
 
 
 def _sound(sighting: Sighting) -> str:
-    if sighting.look is None:
+    if sighting.view is None:
         return sighting.remark or "it is still there"
     where = f", in {sighting.whereabouts}" if sighting.whereabouts else ""
-    return _SOUND.get(sighting.disturbance, "{}").format(f"{sighting.look}{where}")
+    return _SOUND.get(sighting.disturbance, "{}").format(f"{sighting.view}{where}")
 
 
 def _told(sighting: Sighting) -> str:

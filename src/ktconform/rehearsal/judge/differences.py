@@ -8,8 +8,8 @@ from typing import Any
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, dig, labels_of, quantity
 from ktconform.rehearsal import topology
-from ktconform.rehearsal.judge.looks import Look, amount
 from ktconform.rehearsal.judge.placement import own_selector
+from ktconform.rehearsal.judge.views import JobView, amount
 from ktconform.rehearsal.trees import leaves
 
 Traits = dict[str, set[str]]
@@ -17,13 +17,13 @@ _UNSHOWN = ("command", "affinity")
 """A command may hold a credential."""
 
 
-def of_jobs(control: Look, look: Look) -> list[str]:
-    if (control.state, control.flavors, len(control.running)) != (look.state, look.flavors, len(look.running)):
-        return [f"{look}, where without the upgrade: {control}"]
-    found = list(_of_pods(_traits(control), _traits(look)))
-    if control.charge != look.charge:
-        found.append(f"it is charged for {_amounts(look.charge)}, not {_amounts(control.charge)}")
-    priorities = [{dig(each, "spec.priority", 0) for each in either.open_workloads} for either in (control, look)]
+def of_jobs(control: JobView, view: JobView) -> list[str]:
+    if (control.state, control.flavors, len(control.running)) != (view.state, view.flavors, len(view.running)):
+        return [f"{view}, where without the upgrade: {control}"]
+    found = list(_of_pods(_traits(control), _traits(view)))
+    if control.charge != view.charge:
+        found.append(f"it is charged for {_amounts(view.charge)}, not {_amounts(control.charge)}")
+    priorities = [{dig(each, "spec.priority", 0) for each in either.open_workloads} for either in (control, view)]
     if all(priorities) and priorities[0] != priorities[1]:
         found.append(f"its priority is {max(priorities[1])}, not {max(priorities[0])}")
     return found
@@ -39,19 +39,19 @@ def _of_pods(old: Traits, new: Traits) -> Iterator[str]:
             yield f"its Pods {' and '.join(told)}"
 
 
-def _traits(look: Look) -> Traits:
+def _traits(view: JobView) -> Traits:
     traits: Traits = defaultdict(set)
-    has_parts = len({labels_of(pod).get(marks.REPLICATED_JOB) for pod in look.running}) > 1
-    for pod in look.running:
+    has_parts = len({labels_of(pod).get(marks.REPLICATED_JOB) for pod in view.running}) > 1
+    for pod in view.running:
         where = f" in {labels_of(pod).get(marks.REPLICATED_JOB)}" if has_parts else ""
-        for trait, item in _pod_traits(pod, look):
+        for trait, item in _pod_traits(pod, view):
             traits[trait].add(item + where)
     return traits
 
 
-def _pod_traits(pod: Obj, look: Look) -> Iterator[tuple[str, str]]:
+def _pod_traits(pod: Obj, view: JobView) -> Iterator[tuple[str, str]]:
     spec, annotations = pod["spec"], dig(pod, "metadata.annotations", {})
-    selector = own_selector(pod, look)
+    selector = own_selector(pod, view)
     yield from (("node selector", f"{key}={value}") for key, value in selector.items())
     yield from (("placement by", level) for level in spec.get("nodeSelector", {}).keys() - selector.keys())
     for key in (topology.REQUIRED, topology.PREFERRED, topology.SLICE):

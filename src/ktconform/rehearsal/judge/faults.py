@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of, quantity
-from ktconform.rehearsal.judge.looks import Look, amount, assignments_of, why_unscheduled
 from ktconform.rehearsal.judge.placement import lack_of_room, misplacement
 from ktconform.rehearsal.judge.rules import Rules
+from ktconform.rehearsal.judge.views import JobView, amount, assignments_of, why_unscheduled
 from ktconform.rehearsal.model import Disturbance
 from ktconform.report.words import count
 
@@ -29,47 +29,47 @@ class Fault:
         return self.code.startswith(("INV", PANIC))
 
 
-def faults(disturbance: Disturbance, before: Look, look: Look, queued: bool, rules: Rules) -> list[Fault]:
+def faults(disturbance: Disturbance, before: JobView, view: JobView, queued: bool, rules: Rules) -> list[Fault]:
     """`queued` says that Kueue manages the job."""
-    if look.gone:
+    if view.gone:
         return [] if before.has_ended or disturbance == "finish" else [Fault("gone", "it was deleted")]
-    found = list(_standing(look, queued))
-    unmet = _EXPECTED[disturbance](before, look)
+    found = list(_standing(view, queued))
+    unmet = _EXPECTED[disturbance](before, view)
     # A standing fault says more than that the job did not get where it should.
     if unmet and (unmet.code in ("stopped", "pause-lost") or not found):
         found.insert(0, unmet)
     if disturbance in ("free-quota", "resume", "re-admit", "resubmit"):
-        found += _too_large(look, rules) or _too_large_for_nodes(look)
-    if misplaced := misplacement(look):
+        found += _too_large(view, rules) or _too_large_for_nodes(view)
+    if misplaced := misplacement(view):
         found.append(Fault(*misplaced))
-    return [*found, *_charging(look, rules), *_placement(look, rules)]
+    return [*found, *_charging(view, rules), *_placement(view, rules)]
 
 
-def _standing(look: Look, queued: bool) -> Iterator[Fault]:
-    keep = "its Pod keeps running" if len(look.running) == 1 else f"its {len(look.running)} Pods keep running"
-    if look.has_ended:
-        if look.holding:
+def _standing(view: JobView, queued: bool) -> Iterator[Fault]:
+    keep = "its Pod keeps running" if len(view.running) == 1 else f"its {len(view.running)} Pods keep running"
+    if view.has_ended:
+        if view.holding:
             yield Fault("quota-kept", "it has ended, but still holds its quota")
-    elif look.running and queued and not look.holding:
-        lost = "it has no Workload" if not look.open_workloads else "it is not admitted"
+    elif view.running and queued and not view.holding:
+        lost = "it has no Workload" if not view.open_workloads else "it is not admitted"
         yield Fault(
-            "uncharged", f"{'it says suspended and ' * look.is_suspended}{lost}, but {keep} with no quota charged"
+            "uncharged", f"{'it says suspended and ' * view.is_suspended}{lost}, but {keep} with no quota charged"
         )
-    elif look.running and look.is_suspended:
+    elif view.running and view.is_suspended:
         yield Fault(
-            "not-stopped", f"it says suspended, but {keep}{', and the eviction never ends' * bool(look.holding)}"
+            "not-stopped", f"it says suspended, but {keep}{', and the eviction never ends' * bool(view.holding)}"
         )
-    elif look.running and not look.is_serving and any(map(_is_evicted, look.holding)):
+    elif view.running and not view.is_serving and any(map(_is_evicted, view.holding)):
         yield Fault("not-suspended", f"it is evicted but never suspended, and {keep}")
-    elif look.unschedulable:
-        yield Fault("unschedulable", f"no node suits its Pods ({why_unscheduled(look.unschedulable[0])})")
-    elif look.gates and not look.is_suspended and not any(map(_is_evicted, look.holding)):
-        yield Fault("gated", f"its Pods stay behind the scheduling gate {', '.join(look.gates)}")
-    elif look.holding and not look.running:
-        if any(map(_is_evicted, look.holding)):
+    elif view.unschedulable:
+        yield Fault("unschedulable", f"no node suits its Pods ({why_unscheduled(view.unschedulable[0])})")
+    elif view.gates and not view.is_suspended and not any(map(_is_evicted, view.holding)):
+        yield Fault("gated", f"its Pods stay behind the scheduling gate {', '.join(view.gates)}")
+    elif view.holding and not view.running:
+        if any(map(_is_evicted, view.holding)):
             yield Fault("eviction-unfinished", "its Pods are gone, but the eviction never ends and it stays admitted")
         else:
-            how = "stays suspended with" if look.is_suspended else "gets"
+            how = "stays suspended with" if view.is_suspended else "gets"
             yield Fault("no-pods", f"it is admitted and holds quota, but {how} no Pod")
 
 
@@ -77,12 +77,12 @@ def _is_evicted(workload: Obj) -> bool:
     return is_true(workload, "Evicted") or dig(workload, "spec.active") is False
 
 
-def _charging(look: Look, rules: Rules) -> Iterator[Fault]:
-    charge = look.charge
+def _charging(view: JobView, rules: Rules) -> Iterator[Fault]:
+    charge = view.charge
     short = {
         resource: asked
-        for resource, asked in sorted(look.requests.items())
-        if look.holding and asked > charge.get(resource, 0) and not resource.startswith(rules.uncounted)
+        for resource, asked in sorted(view.requests.items())
+        if view.holding and asked > charge.get(resource, 0) and not resource.startswith(rules.uncounted)
     }
     # Devices are what quotas are for. A job whose CPU or memory goes uncounted harms nobody at once.
     for minor in (False, True):
@@ -92,9 +92,9 @@ def _charging(look: Look, rules: Rules) -> Iterator[Fault]:
             yield Fault(f"{UNDERCHARGED} {group}", f"its Pods request {asked}, and it is charged for {charged}", minor)
 
 
-def _too_large(look: Look, rules: Rules) -> list[Fault]:
+def _too_large(view: JobView, rules: Rules) -> list[Fault]:
     """The copy's quota has been raised, so that a job may be admitted here that would wait for ever."""
-    for workload in look.holding:
+    for workload in view.holding:
         queue = workload["status"]["admission"]["clusterQueue"]
         for assignment in assignments_of([workload]):
             for resource, charged in assignment.get("resourceUsage", {}).items():
@@ -106,13 +106,13 @@ def _too_large(look: Look, rules: Rules) -> list[Fault]:
     return []
 
 
-def _too_large_for_nodes(look: Look) -> list[Fault]:
-    return [Fault(f"{TOO_LARGE} for nodes", text)] if (text := lack_of_room(look)) else []
+def _too_large_for_nodes(view: JobView) -> list[Fault]:
+    return [Fault(f"{TOO_LARGE} for nodes", text)] if (text := lack_of_room(view)) else []
 
 
-def _placement(look: Look, rules: Rules) -> Iterator[Fault]:
-    assignments = assignments_of(look.holding)
-    for pod in look.running:
+def _placement(view: JobView, rules: Rules) -> Iterator[Fault]:
+    assignments = assignments_of(view.holding)
+    for pod in view.running:
         part = labels_of(pod).get(marks.REPLICATED_JOB)
         options = [each for each in assignments if each.get("name") == part] or assignments
         selector = dig(pod, "spec.nodeSelector", {}).items()
@@ -131,57 +131,57 @@ def _placement(look: Look, rules: Rules) -> Iterator[Fault]:
             return
 
 
-def _undisturbed(before: Look, look: Look) -> Fault | None:
-    if before.has_ended and (look.running or not look.has_ended):
+def _undisturbed(before: JobView, view: JobView) -> Fault | None:
+    if before.has_ended and (view.running or not view.has_ended):
         return Fault("revived", "it had ended, and is started again")
-    if before.is_paused and not before.has_ended and not look.is_paused:
+    if before.is_paused and not before.has_ended and not view.is_paused:
         return Fault("pause-lost", "its pause is lost")
-    if before.running_uids - look.running_uids:
-        evictions = (condition(each, "Evicted") for each in look.workloads)
+    if before.running_uids - view.running_uids:
+        evictions = (condition(each, "Evicted") for each in view.workloads)
         why = next((f" (evicted: {each['reason']})" for each in evictions if each.get("reason")), "")
-        return Fault("stopped", f"its Pods are {'restarted' if look.running else 'stopped'}{why}")
-    if before.open_workloads and not look.open_workloads and not look.running:
+        return Fault("stopped", f"its Pods are {'restarted' if view.running else 'stopped'}{why}")
+    if before.open_workloads and not view.open_workloads and not view.running:
         return Fault("unqueued", "it has no Workload any more, so it is in no queue")
     return None
 
 
-def _started(_: Look, look: Look) -> Fault | None:
-    if look.runs_in_full or (look.has_ended and look.state == "finished"):
+def _started(_: JobView, view: JobView) -> Fault | None:
+    if view.runs_in_full or (view.has_ended and view.state == "finished"):
         return None
-    if look.running:
-        return Fault("too-few", f"only {len(look.running)} of its {count(look.wanted_pods, 'Pod')} run")
-    if look.state == "queued":
+    if view.running:
+        return Fault("too-few", f"only {len(view.running)} of its {count(view.wanted_pods, 'Pod')} run")
+    if view.state == "queued":
         return Fault(
-            "not-admitted", f"it is not admitted, though quota is free ({look.why_waiting or 'no reason given'})"
+            "not-admitted", f"it is not admitted, though quota is free ({view.why_waiting or 'no reason given'})"
         )
-    if look.has_ended:
+    if view.has_ended:
         return Fault("failed", "it fails")
-    unseen = look.is_suspended or look.pods
+    unseen = view.is_suspended or view.pods
     return Fault("no-pods", "it has no Workload, and never starts" if unseen else "it is unsuspended, but gets no Pod")
 
 
-def _replaced(before: Look, look: Look) -> Fault | None:
-    if before.running_uids <= look.running_uids:
+def _replaced(before: JobView, view: JobView) -> Fault | None:
+    if before.running_uids <= view.running_uids:
         return Fault("not-deleted", "the deleted Pod does not go")
-    return _started(before, look)
+    return _started(before, view)
 
 
-def _stopped(before: Look, look: Look) -> Fault | None:
+def _stopped(before: JobView, view: JobView) -> Fault | None:
     # The Pods of a Deployment are replaced by new ones, which queue anew.
-    if look.running_uids & before.running_uids or (look.running and not look.is_serving):
+    if view.running_uids & before.running_uids or (view.running and not view.is_serving):
         return Fault("not-stopped", "its Pods keep running")
     return None
 
 
-def _finished(_: Look, look: Look) -> Fault | None:
-    return None if look.state == "finished" else Fault("not-finished", "its Pods succeeded, but it does not complete")
+def _finished(_: JobView, view: JobView) -> Fault | None:
+    return None if view.state == "finished" else Fault("not-finished", "its Pods succeeded, but it does not complete")
 
 
-def _accepted(before: Look, look: Look) -> Fault | None:
-    return None if look.is_paused else _started(before, look)
+def _accepted(before: JobView, view: JobView) -> Fault | None:
+    return None if view.is_paused else _started(before, view)
 
 
-_EXPECTED: dict[Disturbance, Callable[[Look, Look], Fault | None]] = {
+_EXPECTED: dict[Disturbance, Callable[[JobView, JobView], Fault | None]] = {
     "left-alone": _undisturbed,
     "replace-pod": _replaced,
     "free-quota": _started,
@@ -190,5 +190,5 @@ _EXPECTED: dict[Disturbance, Callable[[Look, Look], Fault | None]] = {
     "re-admit": _started,
     "finish": _finished,
     "resubmit": _accepted,
-    "next-step": lambda before, look: None,
+    "next-step": lambda before, view: None,
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ktconform.errors import Outage
 from ktconform.kube.objects import Obj
 from ktconform.rehearsal.judge.faults import Fault
-from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance, Phase, Setting
 
@@ -17,7 +17,7 @@ class Sighting:
 
     disturbance: Disturbance
     faults: list[Fault] = field(default_factory=list)
-    look: Look | None = None
+    view: JobView | None = None
     """A job's."""
     stored: Obj | None = None
     """Any other object, as it is read back."""
@@ -36,7 +36,7 @@ class Sighting:
 class Findings:
     phase: Phase | None
     """None for the control."""
-    copies: dict[Ref, Look] = field(default_factory=dict)
+    copies: dict[Ref, JobView] = field(default_factory=dict)
     """Each job as it was rebuilt."""
     unbuilt: dict[Ref, str] = field(default_factory=dict)
     """Objects of which no true copy could be made, and why."""

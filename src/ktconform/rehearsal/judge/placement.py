@@ -5,19 +5,19 @@ from collections import Counter, defaultdict
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, dig, labels_of, uid_of
 from ktconform.rehearsal import topology
-from ktconform.rehearsal.judge.looks import Look, assignments_of
 from ktconform.rehearsal.judge.rules import Rules
 from ktconform.rehearsal.judge.scheduling import room_for
+from ktconform.rehearsal.judge.views import JobView, assignments_of
 from ktconform.rehearsal.topology import Domain
 from ktconform.report.words import some
 
 
-def misplacement(look: Look) -> tuple[str, str] | None:
+def misplacement(view: JobView) -> tuple[str, str] | None:
     """The code and the text of a fault."""
     assigned: dict[str, Counter[Domain]] = defaultdict(Counter)
-    for assignment in assignments_of(look.holding):
+    for assignment in assignments_of(view.holding):
         assigned[assignment.get("name", "")].update(topology.domains(assignment))
-    for pods in _pod_sets(look) if assigned else ():
+    for pods in _pod_sets(view) if assigned else ():
         room = assigned.get(_pod_set(pods[0])) if len(assigned) > 1 else next(iter(assigned.values()))
         level = _required(pods[0])
         if level and not any(assigned.values()):
@@ -25,7 +25,7 @@ def misplacement(look: Look) -> tuple[str, str] | None:
         if room and (stray := _take_places(pods, room)):
             wanted = some([_named(domain) for domain in room], 3)
             return "off-domain", f"a Pod runs on {_node_name(stray) or 'no node'}, off its assignment to {wanted}"
-        values = {_node_labels(pod, look).get(level, "") for pod in pods} - {""}
+        values = {_node_labels(pod, view).get(level, "") for pod in pods} - {""}
         if len(values) > 1:
             return "split", f"its Pods must share one {level}, but run in {some(sorted(values), 3)}"
     return None
@@ -42,11 +42,11 @@ def _take_places(pods: list[Obj], room: Counter[Domain]) -> Obj | None:
     return None
 
 
-def lack_of_room(look: Look) -> str:
+def lack_of_room(view: JobView) -> str:
     """The copy's nodes have been enlarged, so that a job may run here that would wait for ever."""
-    for pods in _pod_sets(look) if look.nodes else ():
-        level, selector = _required(pods[0]), own_selector(pods[0], look).items()
-        nodes = [node for node in look.nodes.values() if selector <= labels_of(node).items()]
+    for pods in _pod_sets(view) if view.nodes else ():
+        level, selector = _required(pods[0]), own_selector(pods[0], view).items()
+        nodes = [node for node in view.nodes.values() if selector <= labels_of(node).items()]
         if nodes and not any(room_for(pods[0], node) for node in nodes):
             return "its Pods request more than any of their nodes has"
         if nodes and level:
@@ -58,14 +58,14 @@ def lack_of_room(look: Look) -> str:
     return ""
 
 
-def whereabouts(look: Look, rules: Rules, *, with_nodes: bool = True) -> str:
+def whereabouts(view: JobView, rules: Rules, *, with_nodes: bool = True) -> str:
     """Such as `rack=r1 (n1, n2)`. Empty for a job that has no place in a topology."""
-    placed = [each for each in assignments_of(look.holding) if topology.assigned_levels(each)]
+    placed = [each for each in assignments_of(view.holding) if topology.assigned_levels(each)]
     flavors = {flavor for each in placed for flavor in each.get("flavors", {}).values()}
     levels = dict.fromkeys(level for flavor in sorted(flavors) for level in rules.levels.get(flavor, ()))
     nodes: dict[str, set[str]] = defaultdict(set)
-    for pod in look.running if placed else ():
-        if labels := _node_labels(pod, look):
+    for pod in view.running if placed else ():
+        if labels := _node_labels(pod, view):
             above = [level for level in levels if level in labels and level != topology.HOSTNAME]
             nodes[_named(tuple((level, labels[level]) for level in above))].add(_node_name(pod))
     told = []
@@ -75,17 +75,17 @@ def whereabouts(look: Look, rules: Rules, *, with_nodes: bool = True) -> str:
     return some(told, 4)
 
 
-def own_selector(pod: Obj, look: Look) -> dict[str, str]:
+def own_selector(pod: Obj, view: JobView) -> dict[str, str]:
     """Its node selector but for its domain, which Kueue chooses anew each time."""
-    chosen = {level for each in assignments_of(look.holding) for level in topology.assigned_levels(each)}
+    chosen = {level for each in assignments_of(view.holding) for level in topology.assigned_levels(each)}
     return {key: value for key, value in _selector(pod).items() if key not in chosen}
 
 
-def _pod_sets(look: Look) -> list[list[Obj]]:
+def _pod_sets(view: JobView) -> list[list[Obj]]:
     """The running Pods, by pod set. Each Pod of a Deployment is one of its own."""
     found = defaultdict(list)
-    for pod in look.running:
-        found[uid_of(pod) if look.kind == "Deployment" else _pod_set(pod)].append(pod)
+    for pod in view.running:
+        found[uid_of(pod) if view.kind == "Deployment" else _pod_set(pod)].append(pod)
     return list(found.values())
 
 
@@ -105,8 +105,8 @@ def _node_name(pod: Obj) -> str:
     return str(dig(pod, "spec.nodeName", ""))
 
 
-def _node_labels(pod: Obj, look: Look) -> dict[str, str]:
-    return labels_of(look.nodes.get(_node_name(pod), {}))
+def _node_labels(pod: Obj, view: JobView) -> dict[str, str]:
+    return labels_of(view.nodes.get(_node_name(pod), {}))
 
 
 def _named(domain: Domain) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.judge import cases, compare
 from ktconform.rehearsal.judge.findings import Findings, Sighting
-from ktconform.rehearsal.judge.treatment import Treatment
+from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import WORST_FIRST, Check, Remedy, Verdict
 from ktconform.rehearsal.plan.jobs import Job
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.wording import PHASES, UNFINISHED, occasion, outcome
 
 _AS_BEFORE = "it behaves as it does without the upgrade"
@@ -21,18 +21,18 @@ class Evidence:
     control: Findings
     runs: list[Findings]
     """The upgrade, then the interval and the rollback if they were asked for."""
-    treatment: Treatment
-    treated: Findings | None = None
+    remedy_plan: RemedyPlan
+    remedied: Findings | None = None
 
 
 class Judge:
-    def __init__(self, inventory: Inventory, world: World, evidence: Evidence) -> None:
+    def __init__(self, inventory: Inventory, world: PlannedWorld, evidence: Evidence) -> None:
         self._inventory = inventory
         self._world = world
         self._evidence = evidence
         self._control = evidence.control
         self._checks = [compare.checks(evidence.control, run) for run in evidence.runs]
-        self._after_steps = compare.checks(evidence.control, evidence.treated) if evidence.treated else {}
+        self._after_steps = compare.checks(evidence.control, evidence.remedied) if evidence.remedied else {}
 
     def verdicts(self) -> list[Verdict]:
         """Worst first. Also records, in the inventory's notes, the gaps that only the runs could show."""
@@ -49,14 +49,14 @@ class Judge:
 
     def still_wrong(self) -> list[str]:
         """What is broken, or was not tried, after the steps."""
-        treated = self._evidence.treated
-        if not (treated and treated.complete):
+        remedied = self._evidence.remedied
+        if not (remedied and remedied.complete):
             return [UNFINISHED]
         wrong = []
         for ref, checks in self._after_steps.items():
             if broken := [check for check in checks if check.outcome == "broken"]:
                 wrong.append(f"{ref}: {_summary(broken[0])}")
-        return wrong + [f"{ref}: {why}" for ref, why in treated.unbuilt.items() if ref not in self._control.unbuilt]
+        return wrong + [f"{ref}: {why}" for ref, why in remedied.unbuilt.items() if ref not in self._control.unbuilt]
 
     def _not_rehearsed(self, ref: Ref, why: str = "") -> Verdict:
         place = self._inventory.places.get(ref)
@@ -103,10 +103,10 @@ class Judge:
 
         after_steps = self._after_steps.get(ref, [])
         verdict.checks += after_steps
-        was_treated = bool(evidence.treated and evidence.treated.complete and after_steps)
-        is_cured = was_treated and all(check.outcome != "broken" for check in after_steps)
-        verdict.remedies = [Remedy(text=text, rehearsed=is_cured) for text in evidence.treatment.advice(ref)]
-        if not (is_cured and verdict.remedies):
+        was_tried = bool(evidence.remedied and evidence.remedied.complete and after_steps)
+        is_saved = was_tried and all(check.outcome != "broken" for check in after_steps)
+        verdict.remedies = [Remedy(text=text, rehearsed=is_saved) for text in evidence.remedy_plan.advice(ref)]
+        if not (is_saved and verdict.remedies):
             verdict.remedies += [Remedy(text=case.remedy) for case in fitting if case.remedy]
 
     def _of_job(self, job: Job) -> Verdict:
@@ -127,15 +127,15 @@ class Judge:
     def _why_it_never_starts(self, job: Job) -> str:
         """Empty if it had a Pod in some copy, or is not meant to have one."""
         runs = [self._control, *self._evidence.runs]
-        looks = [run.copies[job.ref] for run in runs if job.ref in run.copies]
-        looks += [sighting.look for sighting in _sightings(job.ref, runs) if sighting.look]
-        if job.state in ("finished", "failed") or any(look.running for look in looks):
+        views = [run.copies[job.ref] for run in runs if job.ref in run.copies]
+        views += [sighting.view for sighting in _sightings(job.ref, runs) if sighting.view]
+        if job.state in ("finished", "failed") or any(view.running for view in views):
             return ""
         faults = [fault.text for sighting in _sightings(job.ref, [self._control]) for fault in sighting.faults]
         if job.state == "idle" and not faults:
             return ""
         lacking = [f"the copy lacks {ref}" for ref in self._control.unbuilt if ref in self._world.judged]
-        return "; ".join([*faults[:1], *lacking[:1]]) or f"it stays {looks[-1].state if looks else job.state}"
+        return "; ".join([*faults[:1], *lacking[:1]]) or f"it stays {views[-1].state if views else job.state}"
 
     def _of_member(self, member: Job, stood_in: Verdict, rehearsed: dict[Ref, Verdict]) -> Verdict:
         """It takes the outcome of the job that stood for it, and none of that job's figures."""
@@ -159,7 +159,7 @@ class Judge:
         for ref, why in control.unbuilt.items():
             if ref not in have_verdicts:
                 notes.gap("objects-not-rehearsed", why, ref)
-        for run in (*self._evidence.runs, self._evidence.treated):
+        for run in (*self._evidence.runs, self._evidence.remedied):
             if run and run.phase and control.complete:
                 for panic in sorted(set(run.panics) - set(control.panics)):
                     notes.gap("controller-panics", f"only {PHASES[run.phase]}, {panic}")

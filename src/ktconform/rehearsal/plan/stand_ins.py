@@ -57,7 +57,7 @@ def _namespaces(inventory: Inventory, jobs: list[Job], unused: Collection[str]) 
     managed |= labels_matching(config.get("managedJobsNamespaceSelector"))
     labels: dict[str, dict[str, str]] = {job.ref.namespace: dict(managed) for job in jobs}
     for ref, obj in inventory.objects.items():
-        if ref.namespace and ref.namespace not in unused and (ref.kind in kinds.JUDGED or ref.kind in kinds.SCENERY):
+        if ref.namespace and ref.namespace not in unused and (ref.kind in kinds.JUDGED or ref.kind in kinds.SUPPORT):
             queue = inventory.objects.get(Ref("ClusterQueue", "", dig(obj, "spec.clusterQueue", "")), {})
             labels.setdefault(ref.namespace, dict(managed)).update(
                 labels_matching(dig(queue, "spec.namespaceSelector"))

@@ -21,12 +21,12 @@ from ktconform.rehearsal.plan.undo import bare
 from ktconform.rehearsal.trees import values_of
 from ktconform.spec.versions import TITLES, Releases
 
-ORDER = (*kinds.SCENERY, "Node", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", *kinds.JUDGED)
+ORDER = (*kinds.SUPPORT, "Node", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", *kinds.JUDGED)
 _NEEDS = {kinds.KUEUE: "kueue", kinds.TRAINER: "trainer", kinds.JOBS["JobSet"]: "jobset"}
 
 
 @dataclass(frozen=True)
-class Ballast:
+class QuotaPlaceholder:
     """Quota that is in use by jobs which are not rebuilt, so that those that wait go on waiting."""
 
     cluster_queue: str
@@ -35,7 +35,7 @@ class Ballast:
 
 
 @dataclass
-class World:
+class PlannedWorld:
     setting: list[Obj]
     """All but the jobs."""
     judged: dict[Ref, Obj]
@@ -44,10 +44,10 @@ class World:
     """Those that are rebuilt."""
     left_out: list[Job]
     """Those with an obstacle."""
-    ballast: list[Ballast]
+    placeholders: list[QuotaPlaceholder]
 
 
-def plan(inventory: Inventory, releases: Releases) -> World:
+def plan(inventory: Inventory, releases: Releases) -> PlannedWorld:
     found = jobs_module.find(inventory)
     for job in found:
         if not job.obstacle and (absent := _absent_controller(job.ref, releases)):
@@ -72,7 +72,7 @@ def plan(inventory: Inventory, releases: Releases) -> World:
     gaps.note_queues(inventory, jobs, supplied)
     left_out = [job for job in found if job.obstacle]
     absentees = [*left_out, *(member for job in jobs for member in job.stands_for)]
-    return World(setting, judged, jobs, left_out, _ballast(absentees, inventory))
+    return PlannedWorld(setting, judged, jobs, left_out, _placeholders(absentees, inventory))
 
 
 def _of_kind(objects: list[Obj], kind: str) -> list[Obj]:
@@ -93,7 +93,7 @@ def _given(inventory: Inventory, releases: Releases, unused: set[str]) -> tuple[
     setting, judged = [], {}
     for ref, obj in inventory.objects.items():
         is_built_in = ref.kind == "PriorityClass" and ref.name.startswith("system-")
-        if is_built_in or not (ref.kind in kinds.JUDGED or ref.kind in kinds.SCENERY):
+        if is_built_in or not (ref.kind in kinds.JUDGED or ref.kind in kinds.SUPPORT):
             continue
         if (ref.name if ref.kind == "Namespace" else ref.namespace) in unused:
             inventory.notes.add("skipped", "of a namespace whose jobs are beyond the limits of one rehearsal", ref)
@@ -149,13 +149,13 @@ def _usage(job: Job) -> Iterator[tuple[str, str, str, Decimal]]:
                 yield admission.get("clusterQueue", ""), flavor, resource, amount
 
 
-def _ballast(absentees: list[Job], inventory: Inventory) -> list[Ballast]:
-    found: dict[tuple[str, str], Ballast] = {}
+def _placeholders(absentees: list[Job], inventory: Inventory) -> list[QuotaPlaceholder]:
+    found: dict[tuple[str, str], QuotaPlaceholder] = {}
     for job in absentees:
         with failing_alone(job):
             for queue, flavor, resource, amount in _usage(job):
                 if Ref("ClusterQueue", "", queue) in inventory.objects:
-                    empty = Ballast(queue, flavor, defaultdict(Decimal))
+                    empty = QuotaPlaceholder(queue, flavor, defaultdict(Decimal))
                     found.setdefault((queue, flavor), empty).usage[resource] += amount
     if found:
         inventory.notes.add("substituted", "the quota of running jobs that are not rebuilt, by Workloads with no Pods")

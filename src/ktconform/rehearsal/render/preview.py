@@ -6,16 +6,16 @@ from ktconform.kube.objects import dig
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.account import account
 from ktconform.rehearsal.inputs.inventory import Inventory
-from ktconform.rehearsal.judge.looks import flavors_of
 from ktconform.rehearsal.judge.settings import given_changes
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.judge.views import flavors_of
+from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.render.terminal import show_gaps, show_rest_of_account
 from ktconform.rehearsal.request import Request, shown
 from ktconform.report.screen import QUIET, Screen
 from ktconform.report.words import count, some, title_of
 
 
-def show(request: Request, inventory: Inventory, world: World) -> None:
+def show(request: Request, inventory: Inventory, world: PlannedWorld) -> None:
     screen = Screen()
     moves = wording.moves(shown(request.old), shown(request.new))
     screen.heading("UPGRADE", ", ".join(f"{title} {move}" for title, move in moves))

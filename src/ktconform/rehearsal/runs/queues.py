@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from ktconform.kube.api import APPLY
 from ktconform.kube.objects import Obj, condition, dig, name_of, quantity
 from ktconform.rehearsal.plan.nodes import plenty
-from ktconform.rehearsal.plan.world import Ballast
-from ktconform.rehearsal.stage.site import Site
+from ktconform.rehearsal.plan.world import QuotaPlaceholder
+from ktconform.rehearsal.runs.cluster import UpgradableCluster
 from ktconform.rehearsal.trees import copied
 
 _KUEUES_FIELD_MANAGER = "kueue-admission"
@@ -20,9 +20,9 @@ def now() -> str:
 
 
 class Queues:
-    def __init__(self, site: Site, setting: list[Obj]) -> None:
+    def __init__(self, cluster: UpgradableCluster, setting: list[Obj]) -> None:
         """`setting` is what was created."""
-        self._site = site
+        self._cluster = cluster
         self._of: dict[str, list[Obj]] = defaultdict(list)
         for obj in setting:
             self._of[obj["kind"]].append(obj)
@@ -32,9 +32,9 @@ class Queues:
 
     def _patch(self, obj: Obj, spec: Obj) -> Obj:
         """In the stored version, as the one in the user's file may be gone."""
-        resource = self._site.resource(obj["kind"])
+        resource = self._cluster.resource(obj["kind"])
         version = resource.api_version if resource else obj["apiVersion"]
-        return self._site.api.patch({**obj, "apiVersion": version}, {"spec": spec}).body
+        return self._cluster.api.patch({**obj, "apiVersion": version}, {"spec": spec}).body
 
     def hold(self) -> list[Obj]:
         return [self._patch(queue, {"stopPolicy": "Hold"}) for queue in self._of["ClusterQueue"] if self._can_hold]
@@ -46,7 +46,7 @@ class Queues:
 
     @property
     def _can_hold(self) -> bool:
-        return bool(self._of["ClusterQueue"]) and self._site.setups["kueue"].install.version.line >= (0, 6)
+        return bool(self._of["ClusterQueue"]) and self._cluster.setups["kueue"].install.version.line >= (0, 6)
 
     @property
     def _with_quota(self) -> list[Obj]:
@@ -61,7 +61,7 @@ class Queues:
         self._are_wide = True
         for node in self._of["Node"] if nodes else ():
             room = {name: str(max(quantity(has), plenty(name))) for name, has in _allocatable(node).items()}
-            self._site.api.patch(node, {"status": {"capacity": room, "allocatable": room}}, subresource="status")
+            self._cluster.api.patch(node, {"status": {"capacity": room, "allocatable": room}}, subresource="status")
         for queue in self._with_quota:
             self._patch(queue, {"resourceGroups": _widened(dig(queue, "spec.resourceGroups", []))})
         for queue in self._of["LocalQueue"]:
@@ -97,28 +97,28 @@ class Queues:
     def _apply_status(self, workload: Obj, version: str, status: Obj) -> Obj:
         metadata = {key: workload["metadata"][key] for key in ("name", "namespace")}
         body = {"apiVersion": version, "kind": "Workload", "metadata": metadata, "status": status}
-        api, query = self._site.api, {"fieldManager": _KUEUES_FIELD_MANAGER, "force": "true"}
+        api, query = self._cluster.api, {"fieldManager": _KUEUES_FIELD_MANAGER, "force": "true"}
         return api.request("PATCH", api.path_of(body, "status"), body, query, {"Content-Type": APPLY}).body
 
-    def load(self, number: int, ballast: Ballast) -> None:
-        usage = {name: f"{value:f}" for name, value in ballast.usage.items()}
+    def load(self, number: int, placeholder: QuotaPlaceholder) -> None:
+        usage = {name: f"{value:f}" for name, value in placeholder.usage.items()}
         container = {"name": "main", "image": "example.com/none", "resources": {"requests": usage, "limits": usage}}
         template = {"spec": {"restartPolicy": "Never", "containers": [container]}}
-        version = self._site.dialect.versions["kueue"]
+        version = self._cluster.dialect.versions["kueue"]
         workload = {
             "apiVersion": version,
             "kind": "Workload",
-            "metadata": {"name": f"ktconform-ballast-{number}", "namespace": "kube-system"},
+            "metadata": {"name": f"ktconform-placeholder-{number}", "namespace": "kube-system"},
             "spec": {"priority": 10**9, "podSets": [{"name": "main", "count": 1, "template": template}]},
         }
-        self._site.api.create(workload)
+        self._cluster.api.create(workload)
         assignment = {
             "name": "main",
             "count": 1,
-            "flavors": dict.fromkeys(usage, ballast.flavor),
+            "flavors": dict.fromkeys(usage, placeholder.flavor),
             "resourceUsage": usage,
         }
-        admission = {"clusterQueue": ballast.cluster_queue, "podSetAssignments": [assignment]}
+        admission = {"clusterQueue": placeholder.cluster_queue, "podSetAssignments": [assignment]}
         conditions = [_true(kind, now()) for kind in (*_ADMITTED, "PodsReady")]
         self._apply_status(workload, version, {"admission": admission, "conditions": conditions})
 

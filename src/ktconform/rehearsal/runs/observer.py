@@ -15,31 +15,33 @@ from ktconform.observe.checks import CheckResult
 from ktconform.observe.snapshot import is_suspended
 from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
 from ktconform.observe.waits import Observer, Probe
-from ktconform.rehearsal.judge.looks import Look, is_under_way
-from ktconform.rehearsal.stage.site import Site
+from ktconform.rehearsal.judge.views import JobView, is_under_way
+from ktconform.rehearsal.runs.cluster import UpgradableCluster
 
-Goal = Callable[[Look], bool]
+Goal = Callable[[JobView], bool]
 
 _JOB_KINDS = [kind.name for kind in KINDS.values() if kind.role in ("job", "child") and kind.rehearsal]
 _KINDS = ("ResourceFlavor", "Cohort", "ClusterQueue", *(kind for kind in _JOB_KINDS if kind != "CronJob"))
 
 
-class Lookout(Observer):
+class JobObserver(Observer):
     """Observes many jobs at once. One that loops or is stuck is set aside, so that the others can come to rest.
 
     A watch does not survive a change of CRDs, so each stretch between two upgrades has its own observer.
     """
 
-    def __init__(self, site: Site, roots: Iterable[str] = (), nodes: Mapping[str, Obj] | None = None) -> None:
-        self.history = History(site.api)
-        self.timeouts = Timeouts(site.scale)
+    def __init__(
+        self, cluster: UpgradableCluster, roots: Iterable[str] = (), nodes: Mapping[str, Obj] | None = None
+    ) -> None:
+        self.history = History(cluster.api)
+        self.timeouts = Timeouts(cluster.scale)
         self.last_write = 0.0
         super().__init__(self, self._work_off)
         self.objects = self._snapshot
         """As they were when the last wait ended."""
-        self._site = site
+        self._cluster = cluster
         self._nodes = nodes
-        self.looks: dict[str, Look] = {}
+        self.views: dict[str, JobView] = {}
         self.finishing: set[str] = set()
         """Jobs whose Pods succeed as soon as they appear."""
         self.flipping: set[str] = set()
@@ -54,27 +56,27 @@ class Lookout(Observer):
         self._goals: Mapping[str, Goal] | None = None
         self._unmet: set[str] = set()
         for kind in _KINDS:
-            if resource := site.resource(kind):
-                site.await_watchable(resource)
+            if resource := cluster.resource(kind):
+                cluster.await_watchable(resource)
                 self.history.follow(resource)
-        self.history.catch_up(site.api.timeout)
+        self.history.catch_up(cluster.api.timeout)
         self.began = self.revision()
 
     def close(self) -> None:
         self.history.close()
 
     def wrote(self, *written: Obj, roots: bool = False) -> None:
-        """Returns once these writes are in the looks. `roots` says that they are jobs to observe from now on."""
+        """Returns once these writes are in the views. `roots` says that they are jobs to observe from now on."""
         for obj in written:
-            self.history.await_write(obj, self._site.api.timeout)
+            self.history.await_write(obj, self._cluster.api.timeout)
         snapshot = self.snapshot()
         if roots:
             self._roots.update(map(uid_of, written))
-            self.looks |= {uid_of(obj): Look.at(snapshot, uid_of(obj), self._nodes) for obj in written}
+            self.views |= {uid_of(obj): JobView.at(snapshot, uid_of(obj), self._nodes) for obj in written}
 
     def forget(self, uid: str) -> None:
         self._roots.discard(uid)
-        self.looks.pop(uid, None)
+        self.views.pop(uid, None)
 
     def until(self, goals: Mapping[str, Goal] | None, *, hurry: bool = False) -> None:
         """Returns when every goal holds, or else at rest. With no goals, it waits for rest.
@@ -83,7 +85,7 @@ class Lookout(Observer):
         """
         self._visits.clear()
         self._flips.clear()
-        self._goals, self._unmet, self._unchecked = goals, set(goals or ()), set(self.looks)
+        self._goals, self._unmet, self._unchecked = goals, set(goals or ()), set(self.views)
         self.last_write = self.history.now()
         if not hurry:
             self.rest(self._check)
@@ -95,13 +97,13 @@ class Lookout(Observer):
 
     def _check(self) -> CheckResult:
         """Acts on the jobs that have changed, and says whether every goal holds."""
-        self._site.check()
+        self._cluster.check()
         self.snapshot()
-        changed, self._unchecked = self._unchecked & self.looks.keys(), set()
+        changed, self._unchecked = self._unchecked & self.views.keys(), set()
         for uid in changed:
             self._end_pods(uid)
             if self._goals and uid in self._goals:
-                (self._unmet.discard if self._goals[uid](self.looks[uid]) else self._unmet.add)(uid)
+                (self._unmet.discard if self._goals[uid](self.views[uid]) else self._unmet.add)(uid)
         return CheckResult(self._goals is not None and not self._unmet, "")
 
     def _wait(self, probe: Probe, seconds: float) -> CheckResult:
@@ -116,14 +118,14 @@ class Lookout(Observer):
         return math.inf
 
     def _take_in(self, changes: list[tuple[Change, Obj | None]]) -> None:
-        """Renews the looks. Only a job that is not back in a state that it keeps returning to counts as activity."""
+        """Renews the views. Only a job that is not back in a state that it keeps returning to counts as activity."""
         for change, before in changes:
             if change.obj["kind"] == "Job" and before and is_suspended(before) != is_suspended(change.obj):
                 self._flips[uid_of(change.obj)] += 1
         for uid in {root for change, _ in changes if (root := self._root_of(change.obj))}:
-            look = self.looks[uid] = Look.at(self.objects, uid, self._nodes)
+            view = self.views[uid] = JobView.at(self.objects, uid, self._nodes)
             self._unchecked.add(uid)
-            self._visits[visit := (uid, look.signature)] += 1
+            self._visits[visit := (uid, view.signature)] += 1
             if self._visits[visit] < 2 * LOOP_TURNS:
                 self._note_activity(changes[-1][0])
 
@@ -132,7 +134,9 @@ class Lookout(Observer):
         mark = self._mark()
         if not self._await_kubernetes() and self._mark() == mark:
             asked = self.history.now()
-            self._site.probes.catch_up({look.kind for look in self.looks.values() if look.workloads} & {*SUSPENDABLE})
+            self._cluster.canaries.catch_up(
+                {view.kind for view in self.views.values() if view.workloads} & {*SUSPENDABLE}
+            )
             longer = min(3 * (self.history.now() - asked), self.timeouts.patience)
             self._wait(lambda: self._check() or CheckResult(self._mark() != mark, ""), longer)
         return []
@@ -176,13 +180,13 @@ class Lookout(Observer):
 
     def _end_pods(self, uid: str) -> None:
         """Ends the job's Pods that are due to end. No container runs, so a Pod ends only when it is told to."""
-        look = self.looks[uid]
-        awaited = set(map(uid_of, look.prerequisites))
-        for pod in (*look.running, *look.unschedulable) if awaited or uid in self.finishing else ():
+        view = self.views[uid]
+        awaited = set(map(uid_of, view.prerequisites))
+        for pod in (*view.running, *view.unschedulable) if awaited or uid in self.finishing else ():
             if uid in self.finishing or dig(controller_of(pod), "uid") in awaited:
                 self._end(pod, "Succeeded")
         # A kubelet ends a Pod that is being deleted, and Kueue may wait for that before it lets go.
-        for pod in look.pods:
+        for pod in view.pods:
             is_held = is_deleting(pod) and marks.MANAGED in pod["metadata"].get("finalizers", [])
             if is_held and dig(pod, "status.phase") == "Running":
                 self._end(pod, "Failed")
@@ -192,4 +196,4 @@ class Lookout(Observer):
             self._ended.add(uid_of(pod))
             patch = {"metadata": {"uid": uid_of(pod)}, "status": {"phase": phase}}
             with contextlib.suppress(Refused):
-                self._site.api.patch(pod, patch, subresource="status")
+                self._cluster.api.patch(pod, patch, subresource="status")

@@ -12,15 +12,15 @@ from ktconform.observe.retry import retrying
 from ktconform.observe.timeouts import Timeouts
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.findings import Findings
-from ktconform.rehearsal.judge.looks import Look
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.jobs import Job, unforeseen
 from ktconform.rehearsal.plan.stand_ins import bound_claim
-from ktconform.rehearsal.plan.world import World
-from ktconform.rehearsal.stage.logs import shortened
-from ktconform.rehearsal.stage.lookout import Lookout
-from ktconform.rehearsal.stage.queues import Queues
-from ktconform.rehearsal.stage.site import CalledOff, Site
+from ktconform.rehearsal.plan.world import PlannedWorld
+from ktconform.rehearsal.runs.cluster import CalledOff, UpgradableCluster
+from ktconform.rehearsal.runs.logs import shortened
+from ktconform.rehearsal.runs.observer import JobObserver
+from ktconform.rehearsal.runs.queues import Queues
 from ktconform.spec.versions import TITLES
 
 T = TypeVar("T")
@@ -36,10 +36,10 @@ def each(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 class Copy:
     queues: Queues
-    lookout: Lookout
+    observer: JobObserver
 
-    def __init__(self, site: Site, world: World, findings: Findings) -> None:
-        self.site = site
+    def __init__(self, cluster: UpgradableCluster, world: PlannedWorld, findings: Findings) -> None:
+        self.cluster = cluster
         self.world = world
         self.findings = findings
         self.uids: dict[Ref, str] = {}
@@ -71,8 +71,8 @@ class Copy:
         except Refused as refusal:
             self.give_up(ref, f"a write to it is refused: {shortened(refusal.message)}")
         except Outage as outage:
-            self.site.check()
-            self.site.probes.try_writes()
+            self.cluster.check()
+            self.cluster.canaries.try_writes()
             self.give_up(ref, f"a write to it fails: {shortened(outage.cause)}")
         except Exception as error:
             self.give_up(ref, unforeseen(error))
@@ -81,12 +81,12 @@ class Copy:
         """It stays, with any quota that it holds, but is disturbed no further."""
         self.findings.unbuilt.setdefault(ref, why)
 
-    def look(self, job: Job) -> Look:
-        return self.lookout.looks[self.uids[job.ref]]
+    def view(self, job: Job) -> JobView:
+        return self.observer.views[self.uids[job.ref]]
 
     def watch(self) -> None:
         nodes = {name_of(obj): obj for obj in self.setting if obj["kind"] == "Node"}
-        self.lookout = Lookout(self.site, [self.uids[job.ref] for job in self.jobs], nodes)
+        self.observer = JobObserver(self.cluster, [self.uids[job.ref] for job in self.jobs], nodes)
 
     def submit(self, job: Job, manifest: Obj, *, dry_run: bool = False) -> Obj:
         """Production's Kubernetes may be newer, so its own kinds may have fields that are unknown here."""
@@ -96,14 +96,14 @@ class Copy:
             first = dig(manifest, "spec.ordinals.start", 0)
             for ordinal in range(first, first + dig(manifest, "spec.replicas", 1)):
                 for obj in bound_claim(namespace, f"{dig(template, 'metadata.name')}-{name_of(manifest)}-{ordinal}"):
-                    self.site.api.apply(obj)
-        created = self._persist(lambda: self.site.api.create(manifest, strict=strict, dry_run=dry_run).body)
+                    self.cluster.api.apply(obj)
+        created = self._persist(lambda: self.cluster.api.create(manifest, strict=strict, dry_run=dry_run).body)
         if not dry_run:
             self.submitted[uid_of(created)] = manifest
         return created
 
     def patch(self, obj: Obj, patch: Obj, subresource: str = "") -> Obj:
-        return self._persist(lambda: self.site.api.patch(obj, patch, subresource=subresource).body)
+        return self._persist(lambda: self.cluster.api.patch(obj, patch, subresource=subresource).body)
 
     def _persist(self, write: Callable[[], Obj]) -> Obj:
         """Repeats a write while a webhook's cache lacks what was just created."""
@@ -111,45 +111,45 @@ class Copy:
         def is_lag(refusal: Refused) -> bool:
             return refusal.code != 404 and any(words in refusal.message for words in _CACHE_LAG)
 
-        written = retrying(write, is_lag, Timeouts(self.site.scale).cache)
+        written = retrying(write, is_lag, Timeouts(self.cluster.scale).cache)
         if written["metadata"].get("resourceVersion"):
             self.own_revisions.add(revision_of(written))
         return written
 
-    def set_paused(self, look: Look, paused: bool) -> list[Obj]:
+    def set_paused(self, view: JobView, paused: bool) -> list[Obj]:
         """As a person would: on the Workloads where there are any, and otherwise on the job."""
-        if look.open_workloads:
-            changing = [each for each in look.open_workloads if dig(each, "spec.active", True) == paused]
+        if view.open_workloads:
+            changing = [each for each in view.open_workloads if dig(each, "spec.active", True) == paused]
             return [
-                self.patch(self.site.as_kubectl_sees(workload), {"spec": {"active": not paused}})
+                self.patch(self.cluster.as_kubectl_sees(workload), {"spec": {"active": not paused}})
                 for workload in changing
             ]
-        if look.kind in kinds.SUSPENDABLE and Ref.of(look.job) not in self.queued and look.is_suspended != paused:
-            return [self.patch(look.job, {"spec": {"suspend": paused}})]
+        if view.kind in kinds.SUSPENDABLE and Ref.of(view.job) not in self.queued and view.is_suspended != paused:
+            return [self.patch(view.job, {"spec": {"suspend": paused}})]
         return []
 
     def pause(self, jobs: list[Job], paused: bool) -> None:
-        """Returns once the writes are in the looks."""
+        """Returns once the writes are in the views."""
         written = []
         for job in jobs:
             with self.failing_alone(job.ref):
-                written += self.set_paused(self.look(job), paused)
-        self.lookout.wrote(*written)
+                written += self.set_paused(self.view(job), paused)
+        self.observer.wrote(*written)
 
     def set_ready(self, pod: Obj, ready: bool) -> None:
         self.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": str(ready)}]}}, "status")
 
     def remove(self, job: Job) -> None:
         uid = self.uids.pop(job.ref)
-        self.lookout.forget(uid)
-        self.site.api.delete(job.manifest)
+        self.observer.forget(uid)
+        self.cluster.api.delete(job.manifest)
 
-    def errors_about(self, look: Look) -> list[str]:
-        namespace = look.job["metadata"]["namespace"]
-        names = dict.fromkeys(map(name_of, (look.job, *look.workloads)))
+    def errors_about(self, view: JobView) -> list[str]:
+        namespace = view.job["metadata"]["namespace"]
+        names = dict.fromkeys(map(name_of, (view.job, *view.workloads)))
         return [
             f"{TITLES[controller]}: {error}"
-            for controller, log in self.site.logs.items()
+            for controller, log in self.cluster.logs.items()
             for name in names
             for error in log.errors_about(namespace, name)[-2:]
         ]

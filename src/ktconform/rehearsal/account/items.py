@@ -6,7 +6,7 @@ from ktconform.rehearsal.gaps import GAPS
 from ktconform.rehearsal.model import Item, Status
 
 
-class Ledger:
+class Account:
     """A subject can be in several gaps. One that is in none keeps the first entry made for it."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ _BELOW = ("Workload", "JobSet", "Job", "Pod")
 
 
 @dataclass(frozen=True)
-class Look:
+class JobView:
     job: Obj
     gone: bool = False
     workloads: list[Obj] = field(default_factory=list)
@@ -30,10 +30,10 @@ class Look:
     """The cluster's, by name, at the size that they have in production."""
 
     @classmethod
-    def at(cls, scene: Snapshot, uid: str, nodes: Mapping[str, Obj] | None = None) -> "Look":
-        job, gone = scene.last[uid], uid not in scene.live
+    def at(cls, snapshot: Snapshot, uid: str, nodes: Mapping[str, Obj] | None = None) -> "JobView":
+        job, gone = snapshot.last[uid], uid not in snapshot.live
         workloads, jobsets, jobs, pods = (
-            [job] * (job["kind"] == kind and not gone) + scene.below(uid, kind) for kind in _BELOW
+            [job] * (job["kind"] == kind and not gone) + snapshot.below(uid, kind) for kind in _BELOW
         )
         return cls(job, gone, workloads, jobsets, jobs, pods, nodes or {})
 

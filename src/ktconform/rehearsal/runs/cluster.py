@@ -12,8 +12,8 @@ from ktconform.kube.watch import can_watch
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import Setup
-from ktconform.rehearsal.stage.logs import Log, Unreadable, shortened
-from ktconform.rehearsal.stage.probes import ClusterCanaries
+from ktconform.rehearsal.runs.canaries import ClusterCanaries
+from ktconform.rehearsal.runs.logs import Log, Unreadable, shortened
 from ktconform.releases.installs import Source
 from ktconform.spec.versions import TITLES
 
@@ -35,34 +35,34 @@ class CalledOff(Exception):
     """Nobody needs this run any more."""
 
 
-class Site:
+class UpgradableCluster:
     api: Api
     dialect: Dialect
-    probes: ClusterCanaries
+    canaries: ClusterCanaries
 
     def __init__(self, setups: Mapping[str, Setup], kubernetes: str, timeout_scale: float) -> None:
         sources = [Source(name, setup.install.version) for name, setup in setups.items()]
         self.setups = dict(setups)
         self.scale = timeout_scale
         self.logs: dict[str, Log] = {}
-        self._cluster = LocalCluster(
+        self._local = LocalCluster(
             sources, kubernetes, lambda _: None, timeout_scale=timeout_scale, memory_limit=_MEMORY
         )
         self._abandoned = False
 
     def start(self) -> list[Setting]:
         """A controller that refuses the user's settings is run without them, and that is returned."""
-        self._cluster.prepare()
-        self._cluster.boot()
-        self.api = self._cluster.api
+        self._local.prepare()
+        self._local.boot()
+        self.api = self._local.api
         self.dialect = Dialect.of(self.api)
-        self.probes = ClusterCanaries(self.api, _ANSWER_SECONDS * self.scale)
+        self.canaries = ClusterCanaries(self.api, _ANSWER_SECONDS * self.scale)
         for name in self.setups:
             self._launch(self.setups[name])
         refusals = []
         while refusal := self._await(list(self.setups), self._is_ready):
             refusals.append(refusal.model_copy(update={"effect": "refused-before"}))
-        self.probes.create(self.dialect)
+        self.canaries.create(self.dialect)
         return refusals
 
     def abandon(self) -> None:
@@ -70,16 +70,16 @@ class Site:
         self._abandoned = True
 
     def stop(self) -> None:
-        self._cluster.stop()
+        self._local.stop()
 
     def check(self) -> None:
         if self._abandoned:
             raise CalledOff
-        if outage := self._cluster.failure():
+        if outage := self._local.failure():
             raise outage
 
     def failure(self) -> Outage | None:
-        return self._cluster.failure()
+        return self._local.failure()
 
     def resource(self, kind: str) -> Resource | None:
         if kind == "Cohort" and "kueue" in self.dialect.versions:
@@ -91,7 +91,7 @@ class Site:
 
     def await_watchable(self, resource: Resource) -> None:
         """A kind's cache cannot fill while its conversion webhook is down, and each backs off on its own."""
-        self._cluster.host.await_ready(SERVER, lambda: can_watch(self.api, resource), _RECOVERY_SECONDS)
+        self._local.host.await_ready(SERVER, lambda: can_watch(self.api, resource), _RECOVERY_SECONDS)
 
     def as_kubectl_sees(self, obj: Obj) -> Obj:
         """A person edits a Kueue object in the preferred version, whose rules are not those of the stored one."""
@@ -106,7 +106,7 @@ class Site:
         leftovers = []
         for setup in setups:
             name = setup.install.name
-            controller = self._cluster.controllers[name]
+            controller = self._local.controllers[name]
             was = shipped.of_kind(controller.manifests(), *_WEBHOOKS)
             if controller.install.version != setup.install.version:
                 controller.install = setup.install
@@ -115,7 +115,7 @@ class Site:
             leftovers += [(name, obj) for obj in was if describe(obj) not in kept]
             self._launch(setup)
         self.dialect = Dialect.of(self.api)
-        self.probes.restart(self.dialect)
+        self.canaries.restart(self.dialect)
 
         def works(name: str) -> bool:
             for reader, log in self.logs.items():
@@ -130,7 +130,7 @@ class Site:
     def _install(self, setup: Setup) -> None:
         name, version = setup.install.name, setup.install.version
         try:
-            shipped.install(self.api, self._cluster.controllers[name].manifests(), self.scale)
+            shipped.install(self.api, self._local.controllers[name].manifests(), self.scale)
         except Outage as outage:
             if outage.part != "installation" or " was refused" not in outage.cause:
                 raise
@@ -140,18 +140,18 @@ class Site:
 
     def _launch(self, setup: Setup) -> None:
         name = setup.install.name
-        controller, host = self._cluster.controllers[name], self._cluster.host
+        controller, host = self._local.controllers[name], self._local.host
         host.stop(controller.part)
         start = host.logs[controller.part].stat().st_size if controller.part in host.logs else 0
         controller.start(self.api, setup.config, setup.gates)
         self.setups[name], self.logs[name] = setup, Log(host.logs[controller.part], start)
 
     def _is_ready(self, name: str) -> bool:
-        return self._cluster.controllers[name].is_ready()
+        return self._local.controllers[name].is_ready()
 
     def _answers(self, name: str) -> bool:
         try:
-            return self.probes.answers(TITLES[name], 1.0)
+            return self.canaries.answers(TITLES[name], 1.0)
         except Outage:
             # The API server is still finding its way back to a conversion webhook.
             return False
@@ -183,12 +183,12 @@ class Site:
             self.check()
             return holds(name)
 
-        self._cluster.host.await_ready(TITLES[name], ask, _RECOVERY_SECONDS)
+        self._local.host.await_ready(TITLES[name], ask, _RECOVERY_SECONDS)
 
     def _remove_if_harmful(self, name: str, webhooks: Obj) -> Setting | None:
         """Applying manifests removes nothing, so a webhook that the release does not serve stays registered."""
         try:
-            self.probes.try_writes()
+            self.canaries.try_writes()
         except Outage as outage:
             if not any(f'webhook "{hook["name"]}"' in outage.cause for hook in webhooks["webhooks"]):
                 raise
@@ -206,7 +206,7 @@ class Site:
 
     def _takes_writes(self) -> bool:
         try:
-            self.probes.try_writes()
+            self.canaries.try_writes()
         except Outage:
             return False
         return True

@@ -9,16 +9,16 @@ from ktconform.kube.objects import Obj, dig, labels_of, name_of, uid_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.faults import TOO_LARGE, UNDERCHARGED, Fault, faults
 from ktconform.rehearsal.judge.findings import Sighting
-from ktconform.rehearsal.judge.looks import Look
 from ktconform.rehearsal.judge.placement import whereabouts
 from ktconform.rehearsal.judge.rules import rules
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance
 from ktconform.rehearsal.plan.jobs import Job
-from ktconform.rehearsal.stage.audit import Auditor
-from ktconform.rehearsal.stage.builder import hold
-from ktconform.rehearsal.stage.copy import Copy, each
-from ktconform.rehearsal.stage.logs import shortened
+from ktconform.rehearsal.runs.audit import Auditor
+from ktconform.rehearsal.runs.builder import hold
+from ktconform.rehearsal.runs.copy import Copy, each
+from ktconform.rehearsal.runs.logs import shortened
 from ktconform.rehearsal.trees import copied, missing
 
 _JOB_TRACKING = "batch.kubernetes.io/job-tracking"
@@ -30,7 +30,7 @@ _MOST_WAVES = 5
 class _Trial:
     job: Job
     disturbance: Disturbance
-    before: Look
+    before: JobView
     refusal: str = ""
 
     @property
@@ -43,11 +43,11 @@ class Disturber:
         self._copy = copy
         self._rewrite = rewrite
         self._auditor = Auditor(copy)
-        self._rules = rules(copy.setting, copy.site.setups["kueue"].config if "kueue" in copy.site.setups else {})
+        self._rules = rules(copy.setting, copy.cluster.setups["kueue"].config if "kueue" in copy.cluster.setups else {})
 
-    def leave_alone(self, before: dict[Ref, Look], called: Disturbance = "left-alone") -> None:
+    def leave_alone(self, before: dict[Ref, JobView], called: Disturbance = "left-alone") -> None:
         copy = self._copy
-        copy.lookout.until(None)
+        copy.observer.until(None)
         self._record([_Trial(job, called, before[job.ref]) for job in copy.jobs if job.ref in before])
 
     def start_all(self) -> None:
@@ -55,41 +55,41 @@ class Disturber:
         copy = self._copy
         trials = []
         for job in copy.jobs:
-            look, was = copy.look(job), copy.findings.copies[job.ref]
-            if look.has_ended or look.gone:
+            view, was = copy.view(job), copy.findings.copies[job.ref]
+            if view.has_ended or view.gone:
                 continue
-            if was.is_paused or look.is_paused:
-                trials.append(_Trial(job, "resume", look))
-            elif not (was.running and look.running):
-                trials.append(_Trial(job, "free-quota", look))
+            if was.is_paused or view.is_paused:
+                trials.append(_Trial(job, "resume", view))
+            elif not (was.running and view.running):
+                trials.append(_Trial(job, "free-quota", view))
             elif self._is_sound(job) and job.ref.kind != "Pod":
-                trials.append(_Trial(job, "replace-pod", look))
+                trials.append(_Trial(job, "replace-pod", view))
         for job in copy.jobs:
-            for pod in copy.look(job).running if job.unready else ():
+            for pod in copy.view(job).running if job.unready else ():
                 with copy.failing_alone(job.ref):
                     copy.set_ready(pod, True)
         copy.queues.widen()
         if any(trial.before.is_serving for trial in trials):
             # The Pod that replaces one queues anew, and must find the same room in every run.
-            copy.site.probes.catch_up()
+            copy.cluster.canaries.catch_up()
         self._run(trials)
 
     def evict(self) -> None:
         copy = self._copy
         stoppable = [job for job in copy.jobs if job.ref.kind in kinds.SUSPENDABLE or job.ref in copy.queued]
-        running = [job for job in stoppable if job.ref.kind != "Pod" and copy.look(job).running and self._is_sound(job)]
-        self._run([_Trial(job, "evict", copy.look(job)) for job in running])
+        running = [job for job in stoppable if job.ref.kind != "Pod" and copy.view(job).running and self._is_sound(job)]
+        self._run([_Trial(job, "evict", copy.view(job)) for job in running])
 
     def readmit(self) -> None:
         copy = self._copy
         evicted = [job for job in copy.jobs if any(s.disturbance == "evict" for s in copy.findings.sightings[job.ref])]
-        self._run([_Trial(job, "re-admit", copy.look(job)) for job in evicted])
+        self._run([_Trial(job, "re-admit", copy.view(job)) for job in evicted])
 
     def finish(self) -> None:
         copy = self._copy
-        looks = [(job, copy.look(job)) for job in copy.jobs]
-        self._run([_Trial(job, "finish", look) for job, look in looks if look.running and _can_finish(look)])
-        copy.lookout.finishing.clear()
+        views = [(job, copy.view(job)) for job in copy.jobs]
+        self._run([_Trial(job, "finish", view) for job, view in views if view.running and _can_finish(view)])
+        copy.observer.finishing.clear()
 
     def resubmit(self) -> None:
         """Each manifest under another name. The queues are held meanwhile, so that admission races with nothing."""
@@ -107,9 +107,9 @@ class Disturber:
             if isinstance(created, Sighting):
                 copy.findings.sightings[job.ref].append(created)
             elif created:
-                copy.lookout.wrote(created, roots=True)
-                trials.append(_Trial(job, "resubmit", copy.lookout.looks[uid_of(created)]))
-        copy.lookout.until({trial.uid: lambda look: look.is_built for trial in trials})
+                copy.observer.wrote(created, roots=True)
+                trials.append(_Trial(job, "resubmit", copy.observer.views[uid_of(created)]))
+        copy.observer.until({trial.uid: lambda view: view.is_built for trial in trials})
         copy.queues.release()
         self._run(trials)
 
@@ -133,8 +133,8 @@ class Disturber:
 
     def _is_sound(self, job: Job) -> bool:
         """A job that is out of Kueue's hands, or half stopped, is not disturbed further."""
-        look = self._copy.look(job)
-        return not look.is_suspended and (bool(look.holding) or job.ref not in self._copy.queued)
+        view = self._copy.view(job)
+        return not view.is_suspended and (bool(view.holding) or job.ref not in self._copy.queued)
 
     def _run(self, trials: list[_Trial]) -> None:
         copy = self._copy
@@ -144,50 +144,50 @@ class Disturber:
                 return self._act(trial)
             return []
 
-        copy.lookout.wrote(*(obj for written in each(act, trials) for obj in written))
+        copy.observer.wrote(*(obj for written in each(act, trials) for obj in written))
         by_uid = {trial.uid: trial for trial in trials if not (trial.refusal or trial.job.ref in copy.findings.unbuilt)}
 
-        def is_there(look: Look) -> bool:
-            trial = by_uid[uid_of(look.job)]
+        def is_there(view: JobView) -> bool:
+            trial = by_uid[uid_of(view.job)]
             with copy.failing_alone(trial.job.ref):
-                is_told = not look.running or look.reports_pods
-                return is_told and all(_may_stay(fault) for fault in self._faults(trial, look))
+                is_told = not view.running or view.reports_pods
+                return is_told and all(_may_stay(fault) for fault in self._faults(trial, view))
             return True
 
-        copy.lookout.until(dict.fromkeys(by_uid, is_there))
+        copy.observer.until(dict.fromkeys(by_uid, is_there))
         self._record(trials)
 
     def _act(self, trial: _Trial) -> list[Obj]:
-        copy, look = self._copy, trial.before
+        copy, view = self._copy, trial.before
         try:
             if trial.disturbance in ("evict", "resume", "re-admit"):
-                return copy.set_paused(look, trial.disturbance == "evict")
+                return copy.set_paused(view, trial.disturbance == "evict")
             if trial.disturbance == "finish":
-                copy.lookout.finishing.add(trial.uid)
+                copy.observer.finishing.add(trial.uid)
             elif trial.disturbance == "replace-pod":
-                pod = max(look.running, key=name_of)
+                pod = max(view.running, key=name_of)
                 # Untracked, its loss spends none of the Job's retries and starts no back-off.
                 if _JOB_TRACKING in (finalizers := pod["metadata"].get("finalizers", [])):
                     copy.patch(
                         pod, {"metadata": {"finalizers": [each for each in finalizers if each != _JOB_TRACKING]}}
                     )
-                copy.site.api.delete(pod)
+                copy.cluster.api.delete(pod)
         except Refused as refusal:
             # A Workload goes with its Pod.
             trial.refusal = "" if refusal.code == 404 else refusal.message
         return []
 
-    def _faults(self, trial: _Trial, look: Look) -> list[Fault]:
-        queued = trial.job.ref in self._copy.queued or bool(look.workloads)
+    def _faults(self, trial: _Trial, view: JobView) -> list[Fault]:
+        queued = trial.job.ref in self._copy.queued or bool(view.workloads)
         if trial.job.state == "idle":
-            queued = queued or kinds.QUEUE_LABEL in labels_of(look.job)
-        return faults(trial.disturbance, trial.before, look, queued, self._rules)
+            queued = queued or kinds.QUEUE_LABEL in labels_of(view.job)
+        return faults(trial.disturbance, trial.before, view, queued, self._rules)
 
     def _record(self, trials: list[_Trial]) -> None:
         copy = self._copy
         breaches = self._auditor.new_breaches()
         for trial in trials:
-            if stuck := copy.lookout.stuck.get(trial.uid):
+            if stuck := copy.observer.stuck.get(trial.uid):
                 copy.give_up(trial.job.ref, stuck)
             if trial.job.ref not in copy.findings.unbuilt:
                 with copy.failing_alone(trial.job.ref):
@@ -195,27 +195,27 @@ class Disturber:
 
     def _sighting(self, trial: _Trial, breaches: list[Fault]) -> Sighting:
         copy = self._copy
-        look = copy.lookout.looks[trial.uid]
+        view = copy.observer.views[trial.uid]
         if trial.refusal:
             found = [refused(trial.refusal)]
-        elif trial.uid in copy.lookout.flipping:
+        elif trial.uid in copy.observer.flipping:
             found = [Fault("flips", "it is suspended and resumed over and over")]
         else:
-            found = self._faults(trial, look)
-        sighting = Sighting(trial.disturbance, found + breaches + self._auditor.new_panics(look), look)
+            found = self._faults(trial, view)
+        sighting = Sighting(trial.disturbance, found + breaches + self._auditor.new_panics(view), view)
         # A job that is admitted once the nodes are enlarged may be given one node where it would need several.
         was_placed = trial.disturbance in ("left-alone", "replace-pod")
-        sighting.whereabouts = whereabouts(look, self._rules, with_nodes=was_placed)
-        if not look.gone:
-            sighting.lost_fields = self._lost(trial, look)
+        sighting.whereabouts = whereabouts(view, self._rules, with_nodes=was_placed)
+        if not view.gone:
+            sighting.lost_fields = self._lost(trial, view)
         if not sighting.is_sound:
-            sighting.errors = copy.errors_about(look)
+            sighting.errors = copy.errors_about(view)
         return sighting
 
-    def _lost(self, trial: _Trial, look: Look) -> list[str]:
+    def _lost(self, trial: _Trial, view: JobView) -> list[str]:
         """Of the user's own fields. Kueue may replace a list of tolerations, which the Pods then show."""
         wanted = self._rewrite(trial.job.manifest)["spec"]
-        lost = missing(wanted, look.job["spec"], "spec") if look.kind == trial.job.ref.kind else ()
+        lost = missing(wanted, view.job["spec"], "spec") if view.kind == trial.job.ref.kind else ()
         return [path for path in lost if ".tolerations" not in path and path != "spec.suspend"]
 
 
@@ -228,9 +228,9 @@ def _may_stay(fault: Fault) -> bool:
     return fault.code.startswith((UNDERCHARGED, TOO_LARGE))
 
 
-def _can_finish(look: Look) -> bool:
-    sizes = [(job["spec"].get("completions") or 1, job["spec"].get("parallelism", 1)) for job in look.batch_jobs]
-    return not look.is_serving and all(total <= _MOST_WAVES * at_once for total, at_once in sizes)
+def _can_finish(view: JobView) -> bool:
+    sizes = [(job["spec"].get("completions") or 1, job["spec"].get("parallelism", 1)) for job in view.batch_jobs]
+    return not view.is_serving and all(total <= _MOST_WAVES * at_once for total, at_once in sizes)
 
 
 def _renamed(manifest: Obj) -> Obj:

@@ -10,31 +10,31 @@ from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, condition, dig, is_true, revision_of, uid_of
 from ktconform.observe.snapshot import holds_quota, state_of
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.judge.looks import Look, assignments_of, flavors_of, why_unscheduled
+from ktconform.rehearsal.judge.views import JobView, assignments_of, flavors_of, why_unscheduled
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.jobs import Job
-from ktconform.rehearsal.stage.copy import Copy, each
-from ktconform.rehearsal.stage.logs import shortened
-from ktconform.rehearsal.stage.lookout import Goal
-from ktconform.rehearsal.stage.queues import Queues
+from ktconform.rehearsal.runs.copy import Copy, each
+from ktconform.rehearsal.runs.logs import shortened
+from ktconform.rehearsal.runs.observer import Goal
+from ktconform.rehearsal.runs.queues import Queues
 from ktconform.rehearsal.topology import all_domains
 
 _ENDED = ("finished", "failed")
 
 
-def needs_casting(jobs: list[Job]) -> bool:
+def needs_placing(jobs: list[Job]) -> bool:
     """Kueue has yet to decide where some run. It does so once, and every other copy follows that."""
     return any(job.state == "new" or (job.state == "running" and job.queue and not job.admitted) for job in jobs)
 
 
-def cast(copy: Copy) -> list[Job]:
+def placed_jobs(copy: Copy) -> list[Job]:
     """The jobs, with what Kueue decided for them in this copy."""
     decided = []
     for job in copy.world.jobs:
-        look = copy.findings.copies.get(job.ref)
-        if look and needs_casting([job]):
-            state = {"running": "running", "admitted": "running", "paused": "paused"}.get(look.state, "queued")
-            job = replace(job, state=state, workloads=look.open_workloads, exported=job.exported)  # type: ignore[arg-type]
+        view = copy.findings.copies.get(job.ref)
+        if view and needs_placing([job]):
+            state = {"running": "running", "admitted": "running", "paused": "paused"}.get(view.state, "queued")
+            job = replace(job, state=state, workloads=view.open_workloads, exported=job.exported)  # type: ignore[arg-type]
         decided.append(job)
     return decided
 
@@ -44,10 +44,13 @@ def build_setting(copy: Copy) -> None:
         ref = Ref.of(obj)
         with copy.failing_alone(ref):
             if "apiVersion" not in obj:
-                resource = copy.site.resource(ref.kind)
-                obj = {"apiVersion": resource.api_version if resource else copy.site.dialect.versions["kueue"], **obj}
+                resource = copy.cluster.resource(ref.kind)
+                obj = {
+                    "apiVersion": resource.api_version if resource else copy.cluster.dialect.versions["kueue"],
+                    **obj,
+                }
             try:
-                copy.site.api.create(obj, strict=ref.kind in kinds.JUDGED)
+                copy.cluster.api.create(obj, strict=ref.kind in kinds.JUDGED)
             except Refused as refusal:
                 if refusal.reason != "AlreadyExists":
                     copy.give_up(ref, f"the old release refuses it: {shortened(refusal.message)}")
@@ -56,10 +59,10 @@ def build_setting(copy: Copy) -> None:
         return None if ref in copy.findings.unbuilt else obj
 
     batches = [each(create, list(batch)) for _, batch in groupby(copy.world.setting, lambda obj: obj["kind"])]
-    copy.queues = Queues(copy.site, [obj for batch in batches for obj in batch if obj])
+    copy.queues = Queues(copy.cluster, [obj for batch in batches for obj in batch if obj])
     if queued := next((job for job in copy.world.jobs if job.queue), None):
         with contextlib.suppress(Refused):
-            copy.site.probes.queue_in(queued.ref.namespace)
+            copy.cluster.canaries.queue_in(queued.ref.namespace)
     copy.watch()
 
 
@@ -75,9 +78,9 @@ class Builder:
             self._end(self._create(ended))
             queues.narrow()
         hold(copy)
-        for number, ballast in enumerate(copy.world.ballast):
-            with copy.failing_alone(Ref("Workload", "", f"that holds the quota in use in {ballast.cluster_queue}")):
-                queues.load(number, ballast)
+        for number, placeholder in enumerate(copy.world.placeholders):
+            with copy.failing_alone(Ref("Workload", "", f"that holds the quota in use in {placeholder.cluster_queue}")):
+                queues.load(number, placeholder)
         by_runtime: dict[str, list[Job]] = defaultdict(list)
         for job in jobs:
             if job.state not in _ENDED:
@@ -88,13 +91,13 @@ class Builder:
         self._place(self._create([job for job in current if job.state != "queued"]))
         queues.release()
         self._create([job for job in current if job.state == "queued"])
-        copy.lookout.until(None)
-        self._send_back([job for job in copy.jobs if job.state == "queued" and copy.look(job).holding])
+        copy.observer.until(None)
+        self._send_back([job for job in copy.jobs if job.state == "queued" and copy.view(job).holding])
         self._verify()
         self._make_unready([job for job in copy.jobs if job.unready])
 
     def _wait(self, jobs: list[Job], goal: Goal) -> None:
-        self._copy.lookout.until({self._copy.uids[job.ref]: goal for job in jobs})
+        self._copy.observer.until({self._copy.uids[job.ref]: goal for job in jobs})
 
     def _create(self, jobs: list[Job]) -> list[Job]:
         """Those that were accepted."""
@@ -112,28 +115,28 @@ class Builder:
             return None
 
         created = [obj for obj in each(create, jobs) if obj]
-        copy.lookout.wrote(*created, roots=True)
+        copy.observer.wrote(*created, roots=True)
         copy.uids |= {Ref.of(obj): uid_of(obj) for obj in created}
         return [job for job in jobs if job.ref in copy.uids]
 
     def _end(self, jobs: list[Job]) -> None:
         copy = self._copy
-        copy.lookout.finishing |= {copy.uids[job.ref] for job in jobs if job.state == "finished"}
+        copy.observer.finishing |= {copy.uids[job.ref] for job in jobs if job.state == "finished"}
 
-        def has_failed(look: Look) -> bool:
+        def has_failed(view: JobView) -> bool:
             """A deadline is the one quick way to fail a Job, whatever its retries."""
-            if look.kind == "Pod" and look.running:
-                with copy.failing_alone(Ref.of(look.job)):
-                    copy.patch(look.job, {"status": {"phase": "Failed"}}, "status")
-            for part in look.batch_jobs:
+            if view.kind == "Pod" and view.running:
+                with copy.failing_alone(Ref.of(view.job)):
+                    copy.patch(view.job, {"status": {"phase": "Failed"}}, "status")
+            for part in view.batch_jobs:
                 if state_of(part) == "active" and dig(part, "spec.activeDeadlineSeconds") != 1:
                     with contextlib.suppress(Refused):
                         copy.patch(part, {"spec": {"activeDeadlineSeconds": 1}})
-            return _is_over(look)
+            return _is_over(view)
 
         self._wait([job for job in jobs if job.state == "failed"], has_failed)
         self._wait(jobs, _is_over)
-        copy.lookout.finishing.clear()
+        copy.observer.finishing.clear()
 
     def _with_old_runtime(self, jobs: list[Job]) -> None:
         """Trainer keeps the runtime that a job was created with."""
@@ -142,13 +145,13 @@ class Builder:
             return
 
         def become(spec: Obj | None) -> None:
-            api = copy.site.api
+            api = copy.cluster.api
             for _ in range(3):
                 stored = api.request("GET", path := api.path_of(copy.world.judged[ref])).body
                 with contextlib.suppress(Refused):
                     api.request("PUT", path, {**stored, "spec": spec})
                     break
-            copy.site.probes.catch_up()
+            copy.cluster.canaries.catch_up()
 
         become(jobs[0].snapshot)
         self._place(self._create(jobs))
@@ -159,21 +162,21 @@ class Builder:
         """The queues are held. Jobs whose admission is known get it, and Kueue then decides on the others."""
         copy = self._copy
         wanted = {copy.uids[job.ref]: max(len(job.admitted), bool(job.queue)) for job in jobs}
-        self._wait(jobs, lambda look: look.is_built and len(look.open_workloads) >= wanted[uid_of(look.job)])
+        self._wait(jobs, lambda view: view.is_built and len(view.open_workloads) >= wanted[uid_of(view.job)])
         for job in jobs:
             with copy.failing_alone(job.ref):
                 self._replay(job)
         jobs = [job for job in jobs if job.ref not in copy.findings.unbuilt]
         self._let_kueue_decide([job for job in jobs if job.state in ("running", "new") and not job.admitted])
-        starting = [job for job in jobs if job.state == "running" or copy.look(job).holding]
-        self._wait(starting, lambda look: bool(look.running) and (look.is_serving or look.runs_in_full))
+        starting = [job for job in jobs if job.state == "running" or copy.view(job).holding]
+        self._wait(starting, lambda view: bool(view.running) and (view.is_serving or view.runs_in_full))
 
     def _replay(self, job: Job) -> None:
-        copy, look = self._copy, self._copy.look(job)
+        copy, view = self._copy, self._copy.view(job)
         if job.state == "paused":
-            copy.lookout.wrote(*copy.set_paused(look, True))
+            copy.observer.wrote(*copy.set_paused(view, True))
         try:
-            for workload, exported in zip(look.open_workloads, job.admitted, strict=False):
+            for workload, exported in zip(view.open_workloads, job.admitted, strict=False):
                 copy.own_revisions.add(revision_of(copy.queues.admit(workload, exported)))
         except Refused as refusal:
             copy.give_up(job.ref, f"its admission cannot be replayed: {shortened(refusal.message)}")
@@ -181,17 +184,17 @@ class Builder:
     def _let_kueue_decide(self, jobs: list[Job]) -> None:
         """One at a time, by priority and then in the order of the files, so that the result does not vary."""
         copy = self._copy
-        turns = [job for job in jobs if job.ref.kind in kinds.SUSPENDABLE and copy.look(job).open_workloads]
-        if not any(copy.look(job).open_workloads for job in jobs):
+        turns = [job for job in jobs if job.ref.kind in kinds.SUSPENDABLE and copy.view(job).open_workloads]
+        if not any(copy.view(job).open_workloads for job in jobs):
             return
-        turns.sort(key=lambda job: (job.state == "new", -dig(copy.look(job).open_workloads[0], "spec.priority", 0)))
+        turns.sort(key=lambda job: (job.state == "new", -dig(copy.view(job).open_workloads[0], "spec.priority", 0)))
         copy.pause(turns, True)
         copy.queues.release()
         others = [job for job in jobs if job not in turns]
-        copy.lookout.until({copy.uids[job.ref]: lambda look: look.state != "queued" for job in others}, hurry=True)
+        copy.observer.until({copy.uids[job.ref]: lambda view: view.state != "queued" for job in others}, hurry=True)
         for job in turns:
             copy.pause([job], False)
-            copy.lookout.until({copy.uids[job.ref]: _is_decided}, hurry=True)
+            copy.observer.until({copy.uids[job.ref]: _is_decided}, hurry=True)
 
     def _send_back(self, jobs: list[Job]) -> None:
         """Whatever keeps these waiting in production is not in the input, so their queues are held in its place."""
@@ -205,21 +208,21 @@ class Builder:
             return
         for job in jobs:
             copy.remove(job)
-        copy.lookout.until(None)
+        copy.observer.until(None)
         self._create(jobs)
-        copy.lookout.until(None)
+        copy.observer.until(None)
 
     def _verify(self) -> None:
         copy = self._copy
         for job in [job for job in copy.world.jobs if job.ref in copy.uids]:
-            look, stuck = copy.look(job), copy.lookout.stuck.get(copy.uids[job.ref])
-            if difference := copy.findings.unbuilt.get(job.ref) or stuck or _difference(job, look):
-                copy.findings.unbuilt[job.ref] = "; ".join([difference, *copy.errors_about(look)[:1]])
+            view, stuck = copy.view(job), copy.observer.stuck.get(copy.uids[job.ref])
+            if difference := copy.findings.unbuilt.get(job.ref) or stuck or _difference(job, view):
+                copy.findings.unbuilt[job.ref] = "; ".join([difference, *copy.errors_about(view)[:1]])
                 # It stays, with any quota that it holds, but is not judged.
-                copy.lookout.forget(copy.uids.pop(job.ref))
+                copy.observer.forget(copy.uids.pop(job.ref))
             else:
-                copy.findings.copies[job.ref] = look
-                if look.workloads:
+                copy.findings.copies[job.ref] = view
+                if view.workloads:
                     copy.queued.add(job.ref)
 
     def _make_unready(self, jobs: list[Job]) -> None:
@@ -227,13 +230,13 @@ class Builder:
         copy = self._copy
         for job in jobs:
             with copy.failing_alone(job.ref):
-                for pod in copy.look(job).running:
+                for pod in copy.view(job).running:
                     copy.set_ready(pod, False)
-                for workload, exported in zip(copy.look(job).holding, job.admitted, strict=False):
+                for workload, exported in zip(copy.view(job).holding, job.admitted, strict=False):
                     copy.queues.admit(workload, exported, keep_times=True)
         if jobs:
-            copy.lookout.until(None)
-            copy.findings.copies |= {job.ref: copy.look(job) for job in jobs}
+            copy.observer.until(None)
+            copy.findings.copies |= {job.ref: copy.view(job) for job in jobs}
 
 
 def hold(copy: Copy) -> None:
@@ -241,46 +244,46 @@ def hold(copy: Copy) -> None:
     held = copy.queues.hold()
 
     def is_held() -> bool:
-        live = {uid_of(queue): queue for queue in copy.lookout.history.live("ClusterQueue")}
+        live = {uid_of(queue): queue for queue in copy.observer.history.live("ClusterQueue")}
         states = [(live.get(uid_of(queue), {}), queue["metadata"]["generation"]) for queue in held]
         return all(
             queue and not is_true(queue, "Active") and condition(queue, "Active").get("observedGeneration", at) >= at
             for queue, at in states
         )
 
-    if not copy.lookout.history.wait(is_held, copy.site.api.timeout):
-        copy.site.probes.catch_up()
+    if not copy.observer.history.wait(is_held, copy.cluster.api.timeout):
+        copy.cluster.canaries.catch_up()
 
 
-def _is_over(look: Look) -> bool:
-    return look.gone or (look.has_ended and not look.holding)
+def _is_over(view: JobView) -> bool:
+    return view.gone or (view.has_ended and not view.holding)
 
 
-def _is_decided(look: Look) -> bool:
+def _is_decided(view: JobView) -> bool:
     return all(
         holds_quota(workload)
         or (
             condition(workload, "QuotaReserved").get("observedGeneration") == workload["metadata"]["generation"]
-            and "inactive" not in look.why_waiting
+            and "inactive" not in view.why_waiting
         )
-        for workload in look.open_workloads
+        for workload in view.open_workloads
     )
 
 
-def _difference(job: Job, look: Look) -> str:
-    if look.unschedulable and not look.running:
-        return f"no node of the copy suits its Pods ({why_unscheduled(look.unschedulable[0])})"
+def _difference(job: Job, view: JobView) -> str:
+    if view.unschedulable and not view.running:
+        return f"no node of the copy suits its Pods ({why_unscheduled(view.unschedulable[0])})"
     # A job that is admitted and has no Pod in production may do the same here.
-    is_stuck = job.state == "running" and look.state == "admitted" and not job.pods
-    if job.state == "new" or is_stuck or (job.state in _ENDED and look.gone):
+    is_stuck = job.state == "running" and view.state == "admitted" and not job.pods
+    if job.state == "new" or is_stuck or (job.state in _ENDED and view.gone):
         return ""
-    if look.state != job.state and not (job.state == "queued" and look.state == "idle" and not job.workloads):
-        why = f" ({look.why_waiting})" if look.why_waiting else ""
-        return f"it is {job.state} in the input, and its copy is {look.state}{why}"
-    if job.state == "running" and job.admitted and (flavors := flavors_of(job.admitted)) != look.flavors:
-        return f"it runs on {', '.join(flavors)} in the input, and its copy on {', '.join(look.flavors) or 'none'}"
-    if job.state == "running" and job.domains and job.domains != all_domains(assignments_of(look.holding)):
+    if view.state != job.state and not (job.state == "queued" and view.state == "idle" and not job.workloads):
+        why = f" ({view.why_waiting})" if view.why_waiting else ""
+        return f"it is {job.state} in the input, and its copy is {view.state}{why}"
+    if job.state == "running" and job.admitted and (flavors := flavors_of(job.admitted)) != view.flavors:
+        return f"it runs on {', '.join(flavors)} in the input, and its copy on {', '.join(view.flavors) or 'none'}"
+    if job.state == "running" and job.domains and job.domains != all_domains(assignments_of(view.holding)):
         return "its copy does not keep the place in the topology that it has in the input"
-    if job.state == "running" and len(look.running) < job.pods and not look.runs_in_full:
-        return f"it has at least {job.pods} Pods in the input, and its copy has {len(look.running)}"
+    if job.state == "running" and len(view.running) < job.pods and not view.runs_in_full:
+        return f"it has at least {job.pods} Pods in the input, and its copy has {len(view.running)}"
     return ""

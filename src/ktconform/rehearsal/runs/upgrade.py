@@ -10,8 +10,8 @@ from ktconform.rehearsal.judge.faults import STALLS, Fault
 from ktconform.rehearsal.judge.findings import Sighting
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.configs import Setup
-from ktconform.rehearsal.stage.copy import Copy, each
-from ktconform.rehearsal.stage.logs import Unreadable
+from ktconform.rehearsal.runs.copy import Copy, each
+from ktconform.rehearsal.runs.logs import Unreadable
 
 _WOKEN = "ktconform.example/woken"
 _JSON_TYPES: dict[str, Any] = {"string": str, "number": int | float, "bool": bool, "object": dict, "array": list}
@@ -19,10 +19,10 @@ _JSON_TYPES: dict[str, Any] = {"string": str, "number": int | float, "bool": boo
 
 def upgrade(copy: Copy, setups: list[Setup]) -> None:
     """Returns with the cluster watched again, and not yet at rest."""
-    copy.lookout.close()
-    copy.findings.settings += copy.site.swap(setups, lambda part, unreadable: _set_aside(copy, part, unreadable))
+    copy.observer.close()
+    copy.findings.settings += copy.cluster.swap(setups, lambda part, unreadable: _set_aside(copy, part, unreadable))
     copy.watch()
-    wake(copy, [workload for look in copy.lookout.looks.values() for workload in look.open_workloads])
+    wake(copy, [workload for view in copy.observer.views.values() for workload in view.open_workloads])
 
 
 def wake(copy: Copy, owned: list[Obj]) -> None:
@@ -40,9 +40,9 @@ def wake(copy: Copy, owned: list[Obj]) -> None:
 
 def _set_aside(copy: Copy, part: str, unreadable: Unreadable) -> None:
     """Deletes each object with such a value in that field. The proof is that the controller then answers."""
-    resource = copy.site.resource(unreadable.kind)
+    resource = copy.cluster.resource(unreadable.kind)
     wanted = _JSON_TYPES.get(unreadable.json_type, object)
-    for obj in copy.site.api.list(resource) if resource else ():
+    for obj in copy.cluster.api.list(resource) if resource else ():
         if any(isinstance(value, wanted) for value in _at(obj, unreadable.field.split("."))):
             owner = controller_of(obj)
             ref = Ref(owner["kind"], obj["metadata"]["namespace"], owner["name"]) if owner else Ref.of(obj)
@@ -55,7 +55,7 @@ def _set_aside(copy: Copy, part: str, unreadable: Unreadable) -> None:
             job = next((job for job in copy.jobs if job.ref == ref), None)
             if job:
                 copy.remove(job)
-            copy.site.api.delete(obj)
+            copy.cluster.api.delete(obj)
 
 
 def _at(value: Any, path: list[str]) -> Iterator[Any]:

@@ -11,45 +11,45 @@ from ktconform.kube.objects import Obj
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.judge import settings
 from ktconform.rehearsal.judge.findings import Findings
-from ktconform.rehearsal.judge.looks import Look
-from ktconform.rehearsal.judge.treatment import Treatment
+from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
+from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Phase
 from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.plan.jobs import Job
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request
-from ktconform.rehearsal.stage import audit, builder, platform
-from ktconform.rehearsal.stage.copy import Copy
-from ktconform.rehearsal.stage.disturber import Disturber
-from ktconform.rehearsal.stage.remedy import Nurse
-from ktconform.rehearsal.stage.site import CalledOff, Rejection, Site
-from ktconform.rehearsal.stage.upgrade import upgrade
+from ktconform.rehearsal.runs import audit, builder, platform
+from ktconform.rehearsal.runs.cluster import CalledOff, Rejection, UpgradableCluster
+from ktconform.rehearsal.runs.copy import Copy
+from ktconform.rehearsal.runs.disturber import Disturber
+from ktconform.rehearsal.runs.remedy import RemedyRunner
+from ktconform.rehearsal.runs.upgrade import upgrade
 from ktconform.releases.cache import Say
 from ktconform.report.words import count
 
 
 @dataclass
-class Production:
+class SharedState:
     """What all the runs share."""
 
     request: Request
-    world: World
+    world: PlannedWorld
     old: Mapping[str, Setup]
     new: Mapping[str, Setup]
     say: Say
-    cast: "Future[list[Job]]" = field(default_factory=Future)
+    placed_jobs: "Future[list[Job]]" = field(default_factory=Future)
     """The jobs, once the control has shown where Kueue puts those that the input does not place."""
-    treatment: "Future[Treatment]" = field(default_factory=Future)
+    remedy_plan: "Future[RemedyPlan]" = field(default_factory=Future)
 
 
-class Run:
-    def __init__(self, production: Production, phase: Phase | None) -> None:
-        self._shared = production
-        self._request = production.request
+class RehearsalRun:
+    def __init__(self, shared: SharedState, phase: Phase | None) -> None:
+        self._shared = shared
+        self._request = shared.request
         self.findings = Findings(phase)
-        self.site = Site(production.old, self._request.kubernetes, self._request.timeout_scale)
-        self._copy = Copy(self.site, production.world, self.findings)
+        self.cluster = UpgradableCluster(shared.old, self._request.kubernetes, self._request.timeout_scale)
+        self._copy = Copy(self.cluster, shared.world, self.findings)
 
     def perform(self) -> Findings:
         findings = self.findings
@@ -64,7 +64,7 @@ class Run:
                 return findings
             self._build()
             scripts.get(findings.phase or "", self._control)()
-            self.site.check()
+            self.cluster.check()
             findings.panics = audit.other_panics(self._copy)
             findings.complete = True
         except CalledOff:
@@ -72,17 +72,17 @@ class Run:
         except Rejection as rejection:
             findings.settings.append(rejection.setting)
         except Outage as outage:
-            findings.outage = self.site.failure() or outage
+            findings.outage = self.cluster.failure() or outage
         except Refused as refusal:
             findings.outage = Outage("API server", f"it refused a write of the rehearsal's own: {refusal.message}")
         except Exception as error:
             findings.outage = Outage("ktconform", f"a defect of its own: {error!r}", traceback.format_exc())
         finally:
-            if findings.phase is None and not self._shared.cast.done():
-                self._shared.cast.set_exception(CalledOff())
-            if hasattr(self._copy, "lookout"):
-                self._copy.lookout.close()
-            self.site.stop()
+            if findings.phase is None and not self._shared.placed_jobs.done():
+                self._shared.placed_jobs.set_exception(CalledOff())
+            if hasattr(self._copy, "observer"):
+                self._copy.observer.close()
+            self.cluster.stop()
         return findings
 
     def _say(self, message: str) -> None:
@@ -90,35 +90,35 @@ class Run:
 
     def _build(self) -> None:
         copy, world = self._copy, self._shared.world
-        self.site.check()
+        self.cluster.check()
         self._say("starting the old releases")
-        self.findings.settings += self.site.start()
-        self.site.check()
+        self.findings.settings += self.cluster.start()
+        self.cluster.check()
         self._say(f"rebuilding {count(len(world.jobs), 'job')}")
         builder.build_setting(copy)
-        if self.findings.phase and builder.needs_casting(world.jobs):
-            copy.world = replace(world, jobs=self._shared.cast.result())
+        if self.findings.phase and builder.needs_placing(world.jobs):
+            copy.world = replace(world, jobs=self._shared.placed_jobs.result())
         builder.Builder(copy).build()
         self.findings.held_queues = [str(Ref("LocalQueue", *queue)) for queue in copy.queues.held]
         if self.findings.phase is None:
-            self._shared.cast.set_result(builder.cast(copy))
+            self._shared.placed_jobs.set_result(builder.placed_jobs(copy))
 
     def _step(self, names: list[str], setups: Mapping[str, Setup], verb: str = "upgrading") -> None:
         self._say(f"{verb} {wording.order(names)}")
-        kueue = self.site.logs["kueue"].effective_settings() if "kueue" in names else None
+        kueue = self.cluster.logs["kueue"].effective_settings() if "kueue" in names else None
         upgrade(self._copy, [setups[name] for name in names])
         if kueue and self.findings.phase == "upgrade":
-            now, setup = self.site.logs["kueue"].effective_settings(), setups["kueue"]
+            now, setup = self.cluster.logs["kueue"].effective_settings(), setups["kueue"]
             self.findings.settings += settings.changes(setup.config, kueue, now, setup.source)
 
     def _steps(self, steps: list[list[str]], setups: Mapping[str, Setup], verb: str = "upgrading") -> None:
         """The cluster comes to rest between two steps, as it does while a person checks the first."""
         for number, names in enumerate(steps):
             if number:
-                self._copy.lookout.until(None)
+                self._copy.observer.until(None)
             self._step(names, setups, verb)
 
-    def _disturb(self, before: dict[Ref, Look], rewrite: Callable[[Obj], Obj] = lambda manifest: manifest) -> None:
+    def _disturb(self, before: dict[Ref, JobView], rewrite: Callable[[Obj], Obj] = lambda manifest: manifest) -> None:
         disturber = Disturber(self._copy, rewrite)
         self._say("leaving every job alone")
         disturber.leave_alone(before)
@@ -136,12 +136,14 @@ class Run:
 
     def _control(self) -> None:
         """The same controllers are restarted, so that what any restart would do is not blamed on the upgrade."""
-        self._steps([[name for step in self._request.steps() for name in step]], dict(self.site.setups), "restarting")
+        self._steps(
+            [[name for step in self._request.steps() for name in step]], dict(self.cluster.setups), "restarting"
+        )
         self._disturb(self.findings.copies)
 
     def _upgrade(self) -> None:
         self._steps(self._request.steps(), self._shared.new)
-        self.findings.override_field = self.site.dialect.override_field
+        self.findings.override_field = self.cluster.dialect.override_field
         self._disturb(self.findings.copies)
 
     def _interval(self) -> None:
@@ -153,7 +155,7 @@ class Run:
         disturber.start_all()
         disturber.evict()
         disturber.resubmit()
-        before = {job.ref: copy.look(job) for job in copy.jobs}
+        before = {job.ref: copy.view(job) for job in copy.jobs}
         self._step(second, self._shared.new)
         disturber = Disturber(copy)
         disturber.leave_alone(before, "next-step")
@@ -161,19 +163,19 @@ class Run:
         self._say("done")
 
     def _rollback(self) -> None:
-        old, steps = dict(self.site.setups), self._request.steps()
+        old, steps = dict(self.cluster.setups), self._request.steps()
         self._steps(steps, self._shared.new)
-        self._copy.lookout.until(None)
+        self._copy.observer.until(None)
         self._steps(steps[::-1], old, "rolling back")
         self._disturb(self.findings.copies)
 
     def _remedy(self) -> None:
-        treatment, copies = self._shared.treatment.result(), self.findings.copies
-        nurse = Nurse(self._copy, treatment)
+        remedy_plan, copies = self._shared.remedy_plan.result(), self.findings.copies
+        remedy = RemedyRunner(self._copy, remedy_plan)
         self._say("taking the steps that come before the upgrade")
-        nurse.prepare()
+        remedy.prepare()
         self._steps(self._request.steps("kueue-first"), self._shared.new)
         self._say("taking the steps that come after it")
-        nurse.repair()
-        kept = {ref: look for ref, look in copies.items() if ref not in treatment.pause or look.is_paused}
-        self._disturb(kept, treatment.rewrite)
+        remedy.repair()
+        kept = {ref: view for ref, view in copies.items() if ref not in remedy_plan.pause or view.is_paused}
+        self._disturb(kept, remedy_plan.rewrite)

@@ -11,11 +11,11 @@ from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check, Step
 from ktconform.rehearsal.plan.rewrites import KUEUES_ENTRY, own_patches, rewritten
-from ktconform.rehearsal.plan.world import World
+from ktconform.rehearsal.plan.world import PlannedWorld
 
 
 @dataclass
-class Treatment:
+class RemedyPlan:
     delete: list[Ref] = field(default_factory=list)
     """They stall a controller."""
     pause: list[Ref] = field(default_factory=list)
@@ -86,24 +86,24 @@ class Treatment:
         ]
 
 
-def prescribe(world: World, upgraded: Findings, checks: dict[Ref, list[Check]]) -> Treatment:
-    treatment = Treatment()
+def plan_remedy(world: PlannedWorld, upgraded: Findings, checks: dict[Ref, list[Check]]) -> RemedyPlan:
+    remedy_plan = RemedyPlan()
     manifests = world.judged | {job.ref: job.manifest for job in world.jobs}
     has_patches = upgraded.override_field == overrides.PATCHES
     for ref, manifest in manifests.items():
         broken = {check.disturbance for check in checks.get(ref, ()) if check.outcome == "broken"}
         sightings = upgraded.sightings.get(ref, [])
         if has_patches and "resubmit" in broken and (edits := rewritten(manifest)[1]):
-            treatment.edits[ref] = edits
+            remedy_plan.edits[ref] = edits
         if any(fault.code == STALLS for sighting in sightings for fault in sighting.faults):
-            treatment.delete.append(ref)
-        elif ref.kind == "TrainJob" and sightings and (look := sightings[0].look) and not look.has_ended:
-            managers = [entry.get("manager") for entry in dig(look.job, f"spec.{overrides.PATCHES}", [])]
+            remedy_plan.delete.append(ref)
+        elif ref.kind == "TrainJob" and sightings and (view := sightings[0].view) and not view.has_ended:
+            managers = [entry.get("manager") for entry in dig(view.job, f"spec.{overrides.PATCHES}", [])]
             lacks_entry = bool(upgraded.copies[ref].workloads) and overrides.KUEUE_MANAGER not in managers
             lost_overrides = any(path.removeprefix("spec.") in overrides.FIELDS for path in sightings[0].lost_fields)
             if broken - {"resubmit"} or lost_overrides:
-                treatment.pause.append(ref)
+                remedy_plan.pause.append(ref)
                 if has_patches and (lacks_entry or lost_overrides):
-                    treatment.patch.append(ref)
-                    treatment.with_overrides.update([ref] if own_patches(manifest) else [])
-    return treatment
+                    remedy_plan.patch.append(ref)
+                    remedy_plan.with_overrides.update([ref] if own_patches(manifest) else [])
+    return remedy_plan

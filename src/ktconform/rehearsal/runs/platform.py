@@ -7,8 +7,8 @@ from ktconform.kube.objects import Obj, condition, name_of
 from ktconform.rehearsal.judge.faults import Fault
 from ktconform.rehearsal.judge.findings import Sighting
 from ktconform.rehearsal.kinds import Ref
-from ktconform.rehearsal.stage.copy import Copy, each
-from ktconform.rehearsal.stage.disturber import refused
+from ktconform.rehearsal.runs.copy import Copy, each
+from ktconform.rehearsal.runs.disturber import refused
 from ktconform.rehearsal.trees import missing
 
 
@@ -18,7 +18,7 @@ def read_back(copy: Copy) -> None:
 
     def read(ref: Ref) -> Sighting:
         try:
-            stored = copy.site.api.request("GET", copy.site.api.path_of(created[ref])).body
+            stored = copy.cluster.api.request("GET", copy.cluster.api.path_of(created[ref])).body
         except Refused as refusal:
             return Sighting("left-alone", [Fault("unreadable", f"it cannot be read: {refusal.message}")])
         sighting = Sighting("left-alone", stored=stored)
@@ -36,7 +36,7 @@ def resubmit(copy: Copy, rewrite: Callable[[Obj], Obj]) -> None:
         manifest = rewrite(copy.world.judged[ref])
         anew = {**manifest, "metadata": {**manifest["metadata"], "name": f"{ref.name[:40].rstrip('.-')}-anew"}}
         try:
-            warnings = copy.site.api.create(anew, dry_run=True).warnings
+            warnings = copy.cluster.api.create(anew, dry_run=True).warnings
         except Refused as refusal:
             return Sighting("resubmit", [refused(refusal.message.replace(name_of(anew), ref.name))])
         said = "; ".join(warning.partition(" - ")[2].strip('"') for warning in warnings)
@@ -45,9 +45,9 @@ def resubmit(copy: Copy, rewrite: Callable[[Obj], Obj]) -> None:
     _record(copy, submit)
 
 
-def _record(copy: Copy, look: Callable[[Ref], Sighting]) -> None:
+def _record(copy: Copy, view: Callable[[Ref], Sighting]) -> None:
     def record(ref: Ref) -> None:
         with copy.failing_alone(ref):
-            copy.findings.sightings[ref].append(look(ref))
+            copy.findings.sightings[ref].append(view(ref))
 
     each(record, [ref for ref in copy.world.judged if ref not in copy.findings.unbuilt])
