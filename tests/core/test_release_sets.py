@@ -2,14 +2,19 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from runs import outcomes, run
 
+from ktconform.language.suite import load_spec
 from ktconform.layout import SUITE
 
 pytestmark = pytest.mark.cluster
 on_demand = pytest.mark.on_demand
+OUTCOMES = Path(__file__).with_name("outcomes")
+"""For a release set, each scenario that does not pass."""
+EITHER = ("passed", "known-violation")
 
 
 @pytest.mark.parametrize(
@@ -33,6 +38,14 @@ def test_a_release_set_breaks_exactly_what_is_recorded(kueue, trainer, expected,
     code, report, said = run(tmp_path, *(["--kueue", kueue, "--trainer", trainer] if kueue else []))
     assert code == 0, said
     assert expected.items() <= outcomes(report).items()
+    if (pinned := OUTCOMES / f"kueue-{kueue or 'default'}.txt").exists():
+        spec = load_spec()
+        wanted = dict.fromkeys(spec.scenarios, "passed") | dict(map(str.split, pinned.read_text().splitlines()))
+        races = {
+            name for rule in spec.requirements.values() for each in rule.known if each.racy for name in each.scenarios
+        }
+        differing = outcomes(report).items() ^ wanted.items()
+        assert not {(name, outcome) for name, outcome in differing if name not in races or outcome not in EITHER}
     unseen = [each.id for each in report.scenarios if any(not known.racy for known in each.known_not_seen)]
     assert not unseen
     for result in report.scenarios:

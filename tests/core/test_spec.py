@@ -25,7 +25,8 @@ def test_a_released_phrase_still_has_one_meaning(step):
     assert sum(bool(re.fullmatch(each.phrase.pattern, step)) for each in definitions()) == 1
 
 
-def test_every_catalogued_defect_is_recorded_but_those_that_the_limits_explain():
+def test_every_catalogued_defect_is_recorded_but_those_that_are_no_violation():
+    """B22 is an intended change, B37 and B38 are mismatched pairs, and O13 takes an upgrade."""
     recorded = {
         label for rule in load_spec().requirements.values() for each in rule.known for label in each.label.split(", ")
     }
