@@ -1,6 +1,7 @@
 """The waits, on a history whose changes arrive when the test says, by a clock that only waiting moves."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from ktconform.language.states import STATES
 from ktconform.observe.checks import Broken, CheckResult, Unproven
 from ktconform.observe.timeouts import Timeouts
 from ktconform.observe.waits import Observer
+from ktconform.rehearsal.runs import observer as rehearsal_observer
 
 NEVER = 1e9
 TIMEOUTS = Timeouts()
@@ -197,3 +199,43 @@ def test_a_workload_that_is_told_nothing_is_pending_beside_a_like_one_or_else_at
     observer, _ = observer_of([(0, 0, workload("first", 1, refused)), (0, 0, workload("second", 2, cpu=cpu))])
     observer.eventually("pending", lambda now: CheckResult(STATES["pending"][1](now.live["second"], now), ""))
     assert observer.is_at_rest == needs_rest
+
+
+def owned(kind, name, revision, owner=None, **spec):
+    obj = change(kind, revision, **spec)
+    obj["metadata"] |= {"name": name, "uid": name}
+    if owner:
+        obj["metadata"]["ownerReferences"] = [{"kind": owner[0], "uid": owner[1], "controller": True}]
+    return obj
+
+
+def job_observer_of(script, monkeypatch, *roots):
+    cluster = Mock(scale=1.0, resource=lambda kind: None)
+    monkeypatch.setattr(rehearsal_observer, "History", lambda api: Scripted(script))
+    return rehearsal_observer.JobObserver(cluster, roots), cluster
+
+
+def test_a_rehearsal_comes_to_rest_beside_a_job_that_loops(monkeypatch):
+    flips = [(n / 2, n / 2, owned("Job", "restless", n + 2, suspend=n % 2 == 0)) for n in range(400)]
+    observer, cluster = job_observer_of([(0, 0, owned("Job", "calm", 1)), *flips], monkeypatch, "calm", "restless")
+    observer.until(None)
+    assert observer.flipping == {"restless"}
+    assert cluster.canaries.catch_up.called
+    assert observer.history.now() < 30
+
+
+def test_a_pod_that_kubernetes_ignores_costs_only_its_job(monkeypatch):
+    script = [(0, 0, owned("Job", "train", 1)), (0, 0, owned("Pod", "pod", 2, ("Job", "train"), containers=[]))]
+    observer, _ = job_observer_of(script, monkeypatch, "train")
+    observer.until(None)
+    assert observer.stuck.keys() == {"train"}
+    assert observer.history.now() > TIMEOUTS.stuck
+
+
+def test_garbage_that_the_collector_has_missed_is_deleted_by_its_uid(monkeypatch):
+    orphan = owned("Job", "left", 1, ("JobSet", "deleted"))
+    observer, cluster = job_observer_of([(0, 0, orphan)], monkeypatch)
+    cluster.api.open.side_effect = lambda *_: observer.history.record(None, orphan, True)
+    observer.until(None)
+    assert cluster.api.open.call_args.args[2]["preconditions"] == {"uid": "left"}
+    assert TIMEOUTS.patience < observer.history.now() < TIMEOUTS.stuck

@@ -134,9 +134,8 @@ class JobObserver(Observer):
         mark = self._mark()
         if not self._await_kubernetes() and self._mark() == mark:
             asked = self.history.now()
-            self._cluster.canaries.catch_up(
-                {view.kind for view in self.views.values() if view.workloads} & {*SUSPENDABLE}
-            )
+            queued = {view.kind for view in self.views.values() if view.workloads}
+            self._cluster.canaries.catch_up(queued.intersection(SUSPENDABLE))
             longer = min(3 * (self.history.now() - asked), self.timeouts.patience)
             self._wait(lambda: self._check() or CheckResult(self._mark() != mark, ""), longer)
         return []
@@ -144,11 +143,25 @@ class JobObserver(Observer):
     def _await_kubernetes(self) -> CheckResult:
         """Returns once no part of Kubernetes has work in hand, or as soon as every goal holds."""
         while not (result := self._check()) and (busy := self._still_busy()):
-            if (waited := self.history.now() - self._last_activity()) > self.timeouts.stuck:
+            waited = self.history.now() - self._last_activity()
+            if waited > self.timeouts.stuck:
                 self._give_up(*busy, waited)
-            else:
-                self._wait(self._check, self.timeouts.quiet)
+                continue
+            if waited > self.timeouts.patience:
+                self._collect_garbage()
+            self._wait(self._check, self.timeouts.quiet)
         return result
+
+    def _collect_garbage(self) -> None:
+        """Deletes the objects whose owners are gone.
+
+        A change of CRDs cuts the garbage collector's watch. It never learns of an owner that is deleted, and made anew
+        under the same name, before that watch is back.
+        """
+        for obj in list(filter(self._is_orphan, self.objects.live.values())):
+            options = {"propagationPolicy": "Background", "preconditions": {"uid": uid_of(obj)}}
+            with contextlib.suppress(Refused):
+                self._cluster.api.open("DELETE", self._cluster.api.path_of(obj), options)
 
     def _give_up(self, part: str, obj: Obj, waited: float) -> None:
         if obj["kind"] != "Pod":
@@ -157,16 +170,18 @@ class JobObserver(Observer):
 
     def _still_busy(self) -> tuple[str, Obj] | None:
         """A part of Kubernetes that has work in hand, and that work."""
-        live = self.objects.live
-        for obj in live.values():
-            if obj["kind"] == "Pod" and is_under_way(obj) and self._root_of(obj) not in ("", *self.stuck):
+        for obj in self.objects.live.values():
+            root = self._root_of(obj) if obj["kind"] == "Pod" else None
+            if root and root not in self.stuck and is_under_way(obj):
                 return "KWOK" if dig(obj, "spec.nodeName") else "scheduler", obj
-            owner = controller_of(obj)
-            is_orphan = owner and owner["kind"] in _KINDS and owner["uid"] not in live
-            is_given_up = obj["kind"] == "Pod" and self._root_of(obj) in self.stuck
-            if is_orphan and obj["kind"] != "Workload" and not is_deleting(obj) and not is_given_up:
+            if root not in self.stuck and self._is_orphan(obj):
                 return "controller manager", obj
         return None
+
+    def _is_orphan(self, obj: Obj) -> bool:
+        owner = controller_of(obj)
+        has_none = owner and owner["kind"] in _KINDS and owner["uid"] not in self.objects.live
+        return bool(has_none) and obj["kind"] != "Workload" and not is_deleting(obj)
 
     def _root_of(self, obj: Obj) -> str:
         """The uid of the observed job that an object belongs to, if there is one."""
