@@ -161,6 +161,20 @@ def test_an_export_from_a_context_finds_the_jobs_of_other_frameworks(rehearse, c
     assert "other-kinds - RayJob team/tune" in result.words
 
 
+def test_an_export_from_a_context_names_the_platforms_policies_and_not_the_releases_own(rehearse, context):
+    kubeconfig, _, answers = context
+    group, kind = "admissionregistration.k8s.io", "MutatingWebhookConfiguration"
+    version = {"groupVersion": f"{group}/v1"}
+    answers["/apis"]["groups"].append({"name": group, "preferredVersion": version, "versions": [version]})
+    answers[f"/apis/{group}/v1"] = {"resources": [{"name": "hooks", "kind": kind, "namespaced": False}]}
+    hooks = [{"name": "a.example.com", "rules": [{"resources": ["pods"]}]}]
+    names = ("sidecars", "kueue-mutating-webhook-configuration")
+    items = [{"metadata": {"name": name}, "webhooks": hooks} for name in names]
+    answers[f"/apis/{group}/v1/hooks?limit=500"] = {"items": items, "metadata": {}}
+    result = rehearse(*UPGRADE, "--dry-run", "--kubeconfig", kubeconfig, "--context", "prod")
+    assert f"policies - {kind} sidecars: it may change" in result.words
+
+
 def test_a_context_must_be_named_and_must_show_its_jobs(rehearse, context):
     kubeconfig, asked, answers = context
     assert rehearse(*UPGRADE, "--dry-run", "--kubeconfig", kubeconfig).code == 2

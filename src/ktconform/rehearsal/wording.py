@@ -8,6 +8,7 @@ from ktconform.rehearsal.model import WORST_FIRST, Check, Disturbance, Item, Out
 from ktconform.report.words import count, some
 from ktconform.spec.versions import TITLES
 
+RAN_IN = ", and ran in "
 ANSWERS = {
     "safe": "Safe",
     "safe-after-steps": "Safe after these steps",

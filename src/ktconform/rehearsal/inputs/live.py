@@ -9,6 +9,7 @@ from ktconform.kube.objects import Obj, dig, name_of
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs.documents import Place
 from ktconform.rehearsal.inputs.inventory import Inventory
+from ktconform.rehearsal.inputs.unread import POLICIES
 
 _PAGE = "500"
 _UNNEEDED = ("ServiceAccount", "PersistentVolumeClaim", "ReplicaSet")
@@ -42,7 +43,8 @@ def export(api: Api, context: str, inventory: Inventory) -> None:
 
 def _kinds(inventory: Inventory) -> Iterator[tuple[str, str]]:
     """Each with its group. Those that Kueue's configuration adds come last, once that has been read."""
-    yield from {**kinds.GROUPS, **kinds.FOREIGN_GROUPS, "ConfigMap": ""}.items()
+    yield from {**kinds.GROUPS, **kinds.FOREIGN_GROUPS, "ConfigMap": "", "ResourceQuota": ""}.items()
+    yield from ((kind, "admissionregistration.k8s.io") for kind in POLICIES)
     external = dig(inventory.settings["kueue"].config, "integrations.externalFrameworks")
     for framework in external if isinstance(external, list) else ():
         kind, _, version_and_group = str(framework).partition(".")

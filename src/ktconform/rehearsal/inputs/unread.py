@@ -28,7 +28,8 @@ _INERT = {
 }
 """Kinds that may name a job, a queue or a configuration, and never make or change one."""
 _WEBHOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-_POLICIES = (*_WEBHOOKS, "MutatingAdmissionPolicy", "ValidatingAdmissionPolicy")
+POLICIES = (*_WEBHOOKS, "MutatingAdmissionPolicy", "ValidatingAdmissionPolicy")
+_OWN_WEBHOOKS = re.compile(r"(?:kueue|jobset)-\w+-webhook-configuration|\w+\.trainer\.kubeflow\.org")
 _POLICY_ENGINES = ("kyverno.io", "gatekeeper.sh", "kubewarden.io")
 _POLICED = re.compile(
     r"'(?:\*|\*/\*|(?:\S*/)?(?:pod|\w*job|jobset|deployment|statefulset|workload|\w+queue|\w*runtime)s?)'",
@@ -80,7 +81,7 @@ def in_object(obj: Obj, shown: str) -> Unread | None:
         namespace = str(dig(obj, "metadata.namespace", ""))
         return Unread(shown, "policies", "the copy has no ResourceQuota, which may refuse Pods", namespace=namespace)
     body = str({key: value for key, value in obj.items() if key not in ("apiVersion", "kind", "metadata", "status")})
-    if kind in _POLICIES or group.endswith(_POLICY_ENGINES):
+    if kind in POLICIES or group.endswith(_POLICY_ENGINES):
         if _is_the_releases_own(obj) or not _POLICED.search(body):
             return None
         return Unread(shown, "policies", "it may change or refuse jobs and their Pods, and does not run in the copy")
@@ -110,5 +111,7 @@ def _is_the_releases_own(obj: Obj) -> bool:
     hooks = obj.get("webhooks")
     if obj["kind"] not in _WEBHOOKS or not isinstance(hooks, list):
         return False
+    if _OWN_WEBHOOKS.fullmatch(str(dig(obj, "metadata.name"))):
+        return True
     services = [str(dig(hook, "clientConfig.service.name")) for hook in hooks]
     return all(re.search("(?:kueue|jobset)-webhook-service$|trainer-controller-manager$", each) for each in services)

@@ -11,7 +11,7 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import WORST_FIRST, Check, Remedy, Verdict
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import PlannedWorld
-from ktconform.rehearsal.wording import PHASES, UNFINISHED, occasion, outcome
+from ktconform.rehearsal.wording import PHASES, RAN_IN, UNFINISHED, occasion, outcome
 
 _AS_BEFORE = "it behaves as it does without the upgrade"
 
@@ -118,7 +118,7 @@ class Judge:
             what = "they never get a Pod, with or without the upgrade, so nothing shows what it does to them"
             self._inventory.notes.gap("never-started", what, *(each.ref for each in (job, *job.stands_for)))
         elif verdict.outcome == "unaffected" and (where := self._whereabouts(job)):
-            verdict.summary += f", and ran in {where}"
+            verdict.summary += f"{RAN_IN}{where}"
         return verdict
 
     def _whereabouts(self, job: Job) -> str:

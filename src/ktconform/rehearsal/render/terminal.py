@@ -98,6 +98,8 @@ def _objects(screen: Screen, digest: Digest, outcome: Outcome, entries: list[Ent
         if in_full:
             screen.gap()
         screen.paragraph(("Also " if in_full else "") + some(names, _IN_FULL), indent=2)
+    for entry in [entry for entry in rest if wording.RAN_IN in entry.verdict.summary][:_IN_FULL]:
+        screen.item("-", f"{entry.name} ran in {entry.verdict.summary.partition(wording.RAN_IN)[2]}", QUIET)
 
 
 def _configuration(screen: Screen, rehearsal: Rehearsal) -> None:
