@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
     add(
         "--workers",
         type=worker_count,
-        default=default_workers(),
+        default=default_workers("proof"),
         metavar="N",
         help="scenarios at once (default: %(default)s)",
     )

@@ -14,9 +14,9 @@ RESULTS = (
     *("report.json", "junit.xml", "cucumber.json", "report.html", "report.md"),
     *("evidence/[A-Z]*-[0-9]*", "evidence/plain-features"),
 )
-_WORKERS_PER_CORE = {"local": 16, "kind": 4, "existing": 4}
+_WORKERS_PER_CORE = {"local": 28, "proof": 16, "kind": 4, "existing": 4}
 """A scenario spends most of its time waiting for the cluster to come to rest."""
-_MOST_WORKERS = {"local": 128, "kind": 32, "existing": 24}
+_MOST_WORKERS = {"local": 128, "proof": 64, "kind": 32, "existing": 24}
 
 
 def default_workers(cluster: str = "local") -> int:
