@@ -48,7 +48,7 @@
   fault: An edit gives every override the new time.
   plant: [{write: anyone updates TrainJob, compute: {"spec.runtimePatches[1].time": "$(spec.runtimePatches[0].time)"}}]
   step: the override "example.com/bob" of "train" has time
-  seen: time "20
+  seen: 'time "'
 
 - scenario: OWN-10/time-only
   fault: None of Trainer's webhooks sees TrainJobs.

@@ -29,7 +29,7 @@ def read_yaml(path: Path) -> Any:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    """A reader sees the old file or the whole new one, never a part."""
+    """Writes a file so that a reader sees the old one or the whole new one, never a part."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace")

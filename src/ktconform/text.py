@@ -13,10 +13,10 @@ _CREDENTIALS = re.compile(
 
 
 def printable(text: str) -> str:
-    """Control characters other than tab and newline are spelt out, so that no terminal or parser acts on them."""
+    """Spells out control characters other than tab and newline, so that no terminal or parser acts on them."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def redacted(text: str) -> str:
-    """Without the passwords in addresses, tokens and private keys that a program may have printed."""
+    """The text without the passwords in addresses, tokens and private keys that a program may have printed."""
     return _CREDENTIALS.sub("[redacted]", text)

@@ -134,7 +134,7 @@ def existing(arguments: Namespace, say: Say) -> ExistingCluster:
 
 
 def _ask() -> None:
-    """A pipe that nobody writes to must not hold up a CI job for ever."""
+    """Asks for consent, and gives up on a pipe that nobody writes to, which would hold up a CI job."""
     print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
     try:
         typed = sys.stdin.isatty()

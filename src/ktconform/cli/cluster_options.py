@@ -44,7 +44,7 @@ def _label(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    """A script's unset variable must not quietly test the default in place of the candidate."""
+    """Refuses an empty value, so that a script's unset variable cannot test the default in place of the candidate."""
     if not text.strip():
         raise argparse.ArgumentTypeError("it is empty")
     return text.strip()
@@ -106,7 +106,7 @@ def _given(arguments: argparse.Namespace) -> Iterator[tuple[str, object]]:
 
 
 def check(arguments: argparse.Namespace) -> None:
-    """A flag that would be ignored is refused, as the verdict would be about something else than was meant."""
+    """Refuses a flag that would be ignored, as the verdict would be about something else than was meant."""
     for flag, _ in _given(arguments):
         if arguments.cluster not in (clusters := _CLUSTERS_BY_FLAG[flag]):
             raise BadInput(

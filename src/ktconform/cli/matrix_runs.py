@@ -33,7 +33,7 @@ class Pair:
 
 
 def choose_pairs(kueues: Sequence[str], trainers: Sequence[str], named: Sequence[str]) -> list[Pair]:
-    """Each Kueue with each Trainer, then the named pairs. An axis that is not given is the default release."""
+    """Pairs each Kueue with each Trainer, then adds the named pairs. An axis left out is the default release."""
     if not (kueues or trainers or named):
         return [Pair(**pair) for pair in read_yaml(CLUSTERS / "matrix.yaml")]
     default = catalogue()["default"]
@@ -43,7 +43,7 @@ def choose_pairs(kueues: Sequence[str], trainers: Sequence[str], named: Sequence
 
 
 def run(pair: Pair, flags: Sequence[str], out: Path) -> tuple[Path, Report]:
-    """Each run is a process of its own, whose output goes to standard error. One that dies is an inconclusive run."""
+    """Runs one pair in a process of its own, with its output on standard error. One that dies is inconclusive."""
     path = out / pair.folder / store.FILE
     for earlier in (path, path.with_name("report.html")):
         earlier.unlink(missing_ok=True)

@@ -28,7 +28,7 @@ def kueue_configurations() -> list[KueueConfiguration]:
 
 
 class Cluster(ABC):
-    """A run calls `prepare`, then `start`, then `configure` before each later phase, and always `stop`."""
+    """A cluster to test on. A run calls `prepare`, `start`, `configure` before each later phase, and always `stop`."""
 
     kind: str
     offers: frozenset[str]

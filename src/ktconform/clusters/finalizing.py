@@ -32,7 +32,7 @@ class NamespaceFinalizer:
         self._pool = pool
 
     def finish(self, uids: Collection[str], seconds: float) -> None:
-        """Objects that are on their way out get that long. Whatever this does not finish, Kubernetes does."""
+        """Finalizes those that are empty within `seconds`. Whatever this does not finish, Kubernetes does."""
         with contextlib.suppress(Refused, Outage):
             if self._is_safe() and (kinds := self._kinds()):
                 listed = self._api.list(NAMESPACES, limit="500")
@@ -82,7 +82,7 @@ class NamespaceFinalizer:
         list(self._pool.map(self._finalize, (each for each in namespaces if name_of(each) not in held)))
 
     def _finalize(self, namespace: Obj) -> None:
-        """Refused if Kubernetes has got to it meanwhile."""
+        """Takes Kubernetes's finalizer off, which is refused if it has got there meanwhile."""
         kept = [each for each in dig(namespace, "spec.finalizers", []) if each != "kubernetes"]
         with contextlib.suppress(Refused):
             self._api.open("PUT", self._api.path_of(namespace, "finalize"), namespace | {"spec": {"finalizers": kept}})

@@ -91,7 +91,7 @@ class RunLease:
 
 
 def is_alive(api: Api, run: str, say: Say, timeout_scale: float = 1.0) -> bool:
-    """A run on this machine is looked up. One elsewhere must show a pulse, so no two clocks are compared."""
+    """Whether a run lives: by its process on this machine, and elsewhere by a pulse, so no clocks are compared."""
     marker = api.get(NAMESPACES, marker_name(run))
     if marker is None or is_deleting(marker) or labels_of(marker).get(RUN_LABEL) != run:
         return False

@@ -45,7 +45,7 @@ def served_groups(api: Api) -> dict[str, list[str]]:
 
 
 def serves(api: Api, crd: str) -> bool:
-    """By discovery, which needs no permission."""
+    """Whether the server has it, by discovery, which needs no permission."""
     plural, _, group = crd.partition(".")
     versions = served_groups(api).get(group, [])
     return any(resource.plural == plural for version in versions for resource in api.served(version).values())
@@ -62,7 +62,7 @@ def removable(api: Api) -> Iterator[Resource]:
 
 
 def allows(api: Api, group: str, resource: str, verb: str, name: str = "") -> bool:
-    """In every namespace, as ours do not exist yet."""
+    """Whether we may do that in every namespace, as ours do not exist yet."""
     resource, _, subresource = resource.partition("/")
     asked = {"group": group, "resource": resource, "subresource": subresource, "verb": verb, "name": name}
     review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview"}

@@ -62,7 +62,7 @@ def install(api: Api, manifests: list[Obj], timeout_scale: float = 1.0) -> None:
 
 
 def _create_or_replace(api: Api, obj: Obj) -> Obj:
-    """Much cheaper for the server than applying a CRD of a megabyte."""
+    """Creates or replaces an object, which costs the server much less than applying a CRD of a megabyte."""
     try:
         return api.create(obj, strict=False).body
     except Refused as refusal:

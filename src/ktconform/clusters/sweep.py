@@ -26,7 +26,7 @@ _ATTEMPTS = 5
 
 
 def _is_dropped_connection(error: BaseException) -> bool:
-    """A busy server drops some. One that has stopped answering is not waited for again."""
+    """Whether a busy server dropped the connection. One that has stopped answering is not waited for again."""
     return isinstance(error, Outage) and "no answer" in error.cause and "timed out" not in error.cause
 
 
@@ -126,7 +126,7 @@ class Sweeper:
         return False
 
     def _empty(self, namespace: Obj) -> None:
-        """Kubernetes deletes Pods first, and while one is held, the Namespace's conditions do not say so."""
+        """Frees what holds a Namespace. Kubernetes deletes Pods first, and its conditions do not name a held one."""
         is_held = any(is_true(namespace, f"Namespace{why}") for why in ("ContentRemaining", "DeletionContentFailure"))
         for resource in self._inside if is_held else [_PODS]:
             with self._noting_refusals():
@@ -143,7 +143,7 @@ class Sweeper:
 
     @contextlib.contextmanager
     def _noting_refusals(self) -> Iterator[None]:
-        """One object's trouble, such as a webhook that is down, must not keep the others in place."""
+        """Notes a refusal and goes on, so that one object's trouble does not keep the others in place."""
         try:
             yield
         except Refused as refusal:

@@ -121,7 +121,7 @@ def _refusal(log: str) -> str:
 
 
 def _without_commands(value: Any) -> Any:
-    """The arguments and environment of a credential plugin may hold secrets."""
+    """Hides the arguments and environment of credential plugins, which may hold secrets."""
     if isinstance(value, dict):
         return {
             str(key): "[redacted]" if key == "execConfig" else _without_commands(each) for key, each in value.items()

@@ -34,7 +34,7 @@ class Dialect:
         return ", ".join(filter(None, (self.versions.get("kueue"), self.override_field)))
 
     def api_versions(self) -> dict[str, str]:
-        """By kind, for the kinds that the suite uses and this cluster has."""
+        """The API version of each kind that the suite uses and this cluster has."""
         versions = {kind.name: kind.api or self.versions.get(kind.controller) for kind in KINDS.values()}
         return {kind: version for kind, version in versions.items() if version}
 

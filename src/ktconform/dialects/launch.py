@@ -25,7 +25,7 @@ class Endpoints:
 
     @property
     def certificates(self) -> Path:
-        """Trainer has no setting for this, and looks under $TMPDIR."""
+        """The folder of its certificates. Trainer has no setting for this, and looks under $TMPDIR."""
         return self.home / "k8s-webhook-server" / "serving-certs"
 
 
@@ -81,7 +81,7 @@ def replaced_fields(name: str, config: Obj) -> list[str]:
 
 
 def _local_fields(name: str, place: Endpoints, *, own_certificate: bool) -> Obj:
-    """None removes a field."""
+    """The fields that must differ on loopback. None removes a field."""
     fields: Obj = {
         "webhook": {"host": LOOPBACK, "port": place.webhook_port},
         "health": {"healthProbeBindAddress": f"{LOOPBACK}:{place.health_port}", "readinessEndpointName": None},
@@ -114,7 +114,7 @@ def _replaced(config: Obj, fields: Obj) -> Obj:
 
 
 def _is_invalid(key: str, given: object, local: object) -> bool:
-    """Such a value stays, so that the controller refuses it here as it would in production."""
+    """Whether the value is invalid. It then stays, so that the controller refuses it as it would in production."""
     if type(local) is not int:
         return type(given) is not (str if local is None else type(local))
     if isinstance(given, bool) or not isinstance(given, (int, float) if key == "qps" else int):

@@ -67,7 +67,7 @@ def _body(pod: Obj, field: str) -> Obj:
 
 
 def _by_template(entry: Obj) -> list[tuple[Obj, list[Obj]]]:
-    """An older entry has one Pod template, for all the jobs that it names."""
+    """Groups the jobs by Pod template, as an older entry has one for all the jobs that it names."""
     groups: dict[str, list[Obj]] = {}
     for job in dig(entry, JOBS, []):
         groups.setdefault(json.dumps(dig(job, _POD, {}), sort_keys=True), []).append({"name": job["name"]})

@@ -18,7 +18,7 @@ from ktconform.observe.waits import Claim
 def of_each(
     world: World, subject: Subject, test: Callable[[Obj, Snapshot], CheckResult], *, of_any: bool = False
 ) -> Claim:
-    """True of every object that the subject means, of which there must be one; or, with `of_any`, of some."""
+    """A claim about every object that the subject means, of which there must be one; with `of_any`, about some."""
     made = world.watch(subject)
 
     def claim(snapshot: Snapshot) -> CheckResult:

@@ -112,7 +112,7 @@ class Creator:
         self._world.observer.eventually(f"Kueue reports on the {kind}", is_noticed)
 
     def _use_node(self, name: str) -> None:
-        """From here on, Pods are scheduled, and only on this scenario's nodes."""
+        """Has Pods scheduled from here on, and only on this scenario's nodes."""
         uid = uid_of(self._world.made(name, "Node").created)
         self._sandbox.follow("Node")
 
@@ -145,7 +145,7 @@ class Creator:
         dry_run: bool = False,
         strict: bool = True,
     ) -> None:
-        """`rows` are a TrainJob's overrides: a manager, which may be empty, and its traits."""
+        """Creates or tries a job. `rows` are a TrainJob's overrides: a manager, which may be empty, and its traits."""
         obj = blueprint(kind, name, self._world.pod_spec)
         if "queued" in adjectives:
             reach(obj, "metadata.labels")[marks.QUEUE] = DEFAULT_NAME

@@ -173,7 +173,7 @@ def prove_scheduler(sandbox: Sandbox) -> str:
 
 
 def _may_lack_pods(world: World) -> bool:
-    """On somebody else's cluster, "no Pod" may be a policy's doing and not the controllers'."""
+    """Whether a policy of somebody else's cluster, and not the controllers, may be why there is no Pod."""
     history = world.sandbox.history
     has_pods = any(change.obj["kind"] == "Pod" for change in history.arrivals())
     return not world.session.disposable and history.follows("Pod") and not has_pods

@@ -53,7 +53,7 @@ class Policies:
         return {name for amounts in self.resources.values() for name in amounts} - {"cpu"}
 
     def apart_from(self, names: Collection[str]) -> "Policies":
-        """For a scenario that speaks of these resources itself."""
+        """The policies without these resources, for a scenario that speaks of them itself."""
         kept = {side: {name: amount for name, amount in amounts.items() if name == "cpu" or name not in names}
                 for side, amounts in self.resources.items()}  # fmt: skip
         return replace(self, resources=kept)
@@ -119,7 +119,7 @@ def _mappings(node: Any) -> Iterator[Obj]:
 
 
 def _stated_resources(obj: Obj) -> Iterator[Obj]:
-    """Of each container. A TrainJob has only those that it changes."""
+    """The `resources` of each container. A TrainJob has only those that it changes."""
     if obj["kind"] == "TrainJob":
         found = (each.get("resourcesPerNode") or each.get("resources") for each in _mappings(obj.get("spec")))
         yield from list(filter(None, found))

@@ -33,7 +33,7 @@ def run_scenario(
 
 
 def _perform(suite: Suite, step: Step, world: World) -> None:
-    """A user's check may also fail by a plain `assert`, or by returning something false."""
+    """Runs one step. A user's check may also fail by a plain `assert`, or by returning something false."""
     [definition] = suite.vocabulary.matching(step)
     is_check = definition.role in ("check", "answer")
     try:

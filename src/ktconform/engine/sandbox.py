@@ -41,7 +41,7 @@ class Sandbox:
         self._labels = {**dict(session.labels), RUN_LABEL: session.run, SCENARIO_LABEL: self.namespace}
 
     def abort(self, outage: Outage) -> None:
-        """From any thread: every wait and creation ends with this outage from now on."""
+        """Ends every wait and creation with this outage from now on. Safe from any thread."""
         self._aborted = outage
         self.history.interrupt(outage)
 

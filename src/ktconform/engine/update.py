@@ -58,7 +58,7 @@ def set_field(world: World, subject: Subject, path: str, value: object) -> None:
 
 
 def apply_as(world: World, client: str, name: str, traits: Sequence[Trait]) -> None:
-    """Server-side apply, without force, of these traits alone."""
+    """Applies these traits alone, on the server's side and without force."""
     target = world.made(name).latest
     obj: Obj = {"kind": target["kind"], "metadata": {}, "spec": {}}
     writers.give(obj, obj["kind"], traits, Creator(world))
@@ -71,7 +71,7 @@ def apply_as(world: World, client: str, name: str, traits: Sequence[Trait]) -> N
 
 
 def apply(world: World, manifest: Obj) -> None:
-    """Server-side apply of a user's manifest over the object that it made before."""
+    """Applies a user's manifest, on the server's side, over the object that it made before."""
     same = (made.latest for made in reversed(world.sandbox.made) if made.latest["kind"] == manifest["kind"])
     target = next(each for each in same if name_of(each) == name_of(manifest))
     own = {key: value for key, value in target["metadata"].items() if key == "namespace"}

@@ -110,7 +110,7 @@ class World:
             raise Broken(self.step.text, result)
 
     def settle(self) -> None:
-        """After the last step: waits for rest, so that the invariants see all that follows from it."""
+        """Waits for rest after the last step, so that the invariants see all that follows from it."""
         self.step_began = time.monotonic()
         if self.sandbox.history.kinds and "kueue" in self.dialect.versions:
             self.observer.rest()

@@ -106,7 +106,7 @@ def _set_trust(configuration: Any, cluster: Entry) -> None:
 
 
 def _set_proxy(configuration: Any, cluster: Entry) -> None:
-    """`proxy-url` always applies. As with kubectl, the environment's proxy never applies to this machine."""
+    """Sets the proxy: `proxy-url` always, and the environment's unless the server is on this machine."""
     if own := cluster.fields.get("proxy-url"):
         configuration.proxy, configuration.no_proxy = str(own), ""
     elif _is_loopback(urlsplit(configuration.host).hostname or ""):

@@ -57,7 +57,7 @@ def _root(api_version: str) -> str:
 
 
 class Api:
-    """Safe to share between threads. Raises Refused for an answer of "no", and Outage for anything else amiss."""
+    """A thread-safe client. Raises Refused for an answer of "no", and Outage for anything else amiss."""
 
     def __init__(self, access: Access, timeout: float = 30.0, served: Served | None = None) -> None:
         settings = load(access)
@@ -205,7 +205,7 @@ class Api:
         return [{**item, "apiVersion": resource.api_version, "kind": resource.kind} for item in items]
 
     def create(self, obj: Obj, *, dry_run: bool = False, strict: bool = True) -> Reply:
-        """Strict by default, as an unknown field is otherwise dropped with only a warning."""
+        """Creates an object, strictly by default, as an unknown field is otherwise dropped with only a warning."""
         path = self.resource(obj["apiVersion"], obj["kind"]).path(obj.get("metadata", {}).get("namespace", ""))
         query = {"fieldValidation": "Strict" if strict else "Warn"} | ({"dryRun": "All"} if dry_run else {})
         return self.request("POST", path, obj, query)
@@ -219,7 +219,7 @@ class Api:
         return self.request("PATCH", self.path_of(obj), obj, query, {"Content-Type": APPLY})
 
     def delete(self, obj: Obj, propagation: str = "Background") -> None:
-        """An object that is gone already is no error."""
+        """Deletes an object. One that is gone already is no error."""
         try:
             self.open("DELETE", self.path_of(obj), {"propagationPolicy": propagation})
         except Refused as refusal:

@@ -35,5 +35,5 @@ class Refused(Exception):
 
     @property
     def is_unauthorized(self) -> bool:
-        """Our own identity lacks a permission, which says nothing about a controller."""
+        """Whether our own identity lacks a permission, which says nothing about a controller."""
         return self.code == 403 and " is forbidden: User " in self.message and "admission webhook" not in self.message

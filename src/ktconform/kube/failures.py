@@ -83,7 +83,7 @@ class Retries:
         return self._within_bounds(asked)
 
     def after_error(self, error: Exception) -> float | None:
-        """Only a dropped connection is tried again. One that is refused or times out is an outage at once."""
+        """The pause after a dropped connection. One that is refused or times out is not tried again."""
         is_dropped = isinstance(error, urllib3.exceptions.ProtocolError) or any(
             isinstance(each, ssl.SSLEOFError) for each in error.args
         )

@@ -77,7 +77,7 @@ class SharedWatches:
 
 
 class History:
-    """Revisions of different kinds are compared, which holds where one etcd stores them all."""
+    """Every change to some objects, ordered by revision across kinds, which holds where one etcd stores them all."""
 
     def __init__(
         self, api: Api, shared: SharedWatches | None = None, namespace: str = "", view: View = lambda obj: obj

@@ -98,7 +98,7 @@ def _is_entry(item: Any, kind: str) -> bool:
 
 @lru_cache(maxsize=16)
 def _parse(content: bytes) -> list[Any]:
-    """Every scenario connects anew, and would otherwise parse the same file."""
+    """Parses a kubeconfig once, however many connections are made with it."""
     return [each for each in yaml.safe_load_all(content) if each is not None]
 
 

@@ -115,7 +115,7 @@ def is_deleting(obj: Obj) -> bool:
 
 
 def condition(obj: Obj, kind: str) -> Obj:
-    """Empty if the object has no condition of that type."""
+    """The object's condition of that type; empty if it has none."""
     return next((each for each in (obj.get("status") or {}).get("conditions") or [] if each["type"] == kind), {})
 
 

@@ -109,7 +109,7 @@ class Watch:
 
 
 def can_watch(api: Api, resource: Resource) -> bool:
-    """Not while the API server is filling its cache of that kind."""
+    """Whether a kind can be watched, which it cannot while the API server is filling its cache."""
     try:
         Watch(api, resource, lambda *_: None, lambda _: None, fieldSelector="metadata.name=ktconform-none").close()
     except Outage:

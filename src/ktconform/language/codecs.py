@@ -26,7 +26,7 @@ class Codec:
 
 
 def matches(pattern: str, text: str) -> bool:
-    """`*` stands for any text."""
+    """Whether the text fits a pattern in which `*` stands for any text."""
     return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), text, re.DOTALL))
 
 

@@ -55,7 +55,7 @@ def of_subject(subject: Subject) -> Needs:
 
 
 def of_job(name: str) -> Needs:
-    """For a phrase whose `name` slot is a job of the scenario."""
+    """The needs of a phrase whose `name` slot is a job of the scenario."""
     return of_subject(Subject.parse(f'"{name}"'))
 
 
@@ -84,14 +84,14 @@ def counted(qualities: str) -> str:
 def of_creation(
     kind: str, name: str, traits: Sequence[Trait] = (), *, queued: bool = False, tried: bool = False
 ) -> Needs:
-    """For a phrase that creates an object."""
+    """The needs of a phrase that creates an object."""
     queued = queued or of_traits(traits).names_a_queue
     creation = Creation(kind, name, queued, tried, owned=any(trait.name == "owner" for trait in traits))
     return of_kind(kind) + Needs(("kueue",) if queued else (), creates=(creation,), names_a_queue=queued)
 
 
 def of_fixture(fixture: str, name: str) -> Needs:
-    """For a phrase that creates a fixture. A queue comes with a LocalQueue, and with a flavor if there is none."""
+    """The needs of a phrase that creates a fixture. A queue brings a LocalQueue, and a flavor if there is none."""
     kind, name = FIXTURES[fixture], name or DEFAULT_NAME
     if kind == "ClusterQueue":
         return of_creation("ResourceFlavor", DEFAULT_NAME) + of_creation(kind, name) + of_creation("LocalQueue", name)
@@ -99,6 +99,6 @@ def of_fixture(fixture: str, name: str) -> Needs:
 
 
 def of_new_job(adjectives: str, name: str, how: str, traits: Sequence[Trait], kind: str = "TrainJob") -> Needs:
-    """For a phrase that creates or tries a job. A TrainJob comes with a runtime if there is none."""
+    """The needs of a phrase that creates or tries a job. A TrainJob brings a runtime if there is none."""
     created = of_creation(kind, name, traits, queued="queued" in adjectives, tried="tried" in how)
     return of_creation(FIXTURES["runtime"], DEFAULT_NAME) + created if kind == "TrainJob" else created

@@ -27,12 +27,12 @@ def checked(qualities: str | None) -> str:
 
 
 def traits_in(qualities: str | None) -> tuple[Trait, ...]:
-    """None for a count, such as `2 Pods`."""
+    """The traits that the text names; none for a count, such as `2 Pods`."""
     return () if re.fullmatch(COUNT, qualities or "") else parse(qualities)
 
 
 def look_for(obj: Obj, trait: Trait, snapshot: Snapshot, plainly: Callable[[str], str]) -> CheckResult:
-    """`plainly` turns the names and uids in what is seen into those that the scenario uses."""
+    """Checks an object for traits. `plainly` turns names and uids into those that the scenario uses."""
     if trait.codec:
         place = locate(obj, obj["kind"], trait)
         if place.holder and dig(obj, place.holder) is None:
@@ -74,7 +74,7 @@ def _holds(trait: Trait, found: list[str]) -> bool:
 
 
 def _show(trait: Trait, found: list[str]) -> str:
-    """Of a partial trait, only the items that have the same key as one that was asked for."""
+    """Describes what is there. Of a partial trait, it gives only the items whose keys were asked for."""
     keys = [item.partition("=")[0].partition(":")[0] for item in trait.items]
     if keys and trait.definition.get("partial") and trait.name != "owner":
         found = [item for item in found if any(matches(f"{key}*", item) for key in keys)]

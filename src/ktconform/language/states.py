@@ -37,14 +37,14 @@ def _demand(workload: Obj) -> object:
 
 
 def _is_pending(workload: Obj, snapshot: Snapshot) -> bool:
-    """Behind the head of a strict queue a Workload is told nothing, so one that stays without quota at rest counts."""
+    """Whether it waits. Behind the head of a strict queue it is told nothing, so no quota at rest counts too."""
     if dig(workload, "status.admission") or is_true(workload, "Finished"):
         return False
     return bool(_refusal(workload, snapshot) or (snapshot.settled and revision_of(workload) in snapshot.settled))
 
 
 def _is_stopped(job: Obj, snapshot: Snapshot) -> bool:
-    """A JobSet's Jobs count once they exist, so that no later step races with their creation."""
+    """Whether it is stopped. A JobSet's Jobs must exist first, so that no later step races with their creation."""
     children = _children(job, snapshot)
     lacks_jobs = "Job" in descendants(job["kind"]) and all(each["kind"] != "Job" for each in children)
     return not lacks_jobs and all(map(is_suspended, [job, *children])) and not _running(job, snapshot)

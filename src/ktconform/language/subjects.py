@@ -77,7 +77,7 @@ class Subject:
         )
 
     def is_fixed(self, made: Created) -> bool:
-        """It is an answer to a request, which no wait can change."""
+        """Whether it is an answer to a request, which no wait can change."""
         return self.as_created or made.dry_run
 
     def find(self, made: Created, snapshot: Snapshot) -> list[Obj]:
@@ -100,7 +100,7 @@ class Subject:
         return [obj for obj in found if self.job in ("", labels_of(obj).get(marks.REPLICATED_JOB))]
 
     def _override(self, trainjob: Obj) -> list[Obj]:
-        """Older releases spread one manager's override over several entries, and Kueue's over none while idle."""
+        """One manager's override, which older releases spread over several entries, or none while Kueue's is idle."""
         entries = [each for each in overrides.entries(trainjob) if each.get("manager") == self.manager]
         if not entries and self.manager != overrides.KUEUE_MANAGER:
             return []

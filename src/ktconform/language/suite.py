@@ -49,7 +49,7 @@ class Vocabulary:
         )
 
     def _needs(self, step: Step, scenario: Scenario) -> Needs:
-        """A step that makes no sense needs nothing here. The linter names it."""
+        """What a step needs: nothing if it makes no sense, which the linter reports."""
         for definition in self.matching(step):
             with contextlib.suppress(ValueError, BadInput):
                 return definition.needs(step, scenario.folder)

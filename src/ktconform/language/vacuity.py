@@ -103,7 +103,7 @@ def _field(trait: Trait) -> list[str]:
 
 
 def _has_field(kind: str, keys: list[str]) -> bool:
-    """By Kubernetes' own types, or by the CRDs of the default releases, which are fetched only if they are needed."""
+    """Whether the kind has a field, by Kubernetes's types or by the default releases' CRDs, fetched on demand."""
     if keys in (["spec"], ["status"]):
         return True
     if keys[:1] == ["metadata"]:

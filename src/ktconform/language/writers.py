@@ -28,7 +28,7 @@ class Surroundings(Protocol):
 
 
 def give(obj: Obj, kind: str, traits: Iterable[Trait], around: Surroundings, *, adding: bool = False) -> None:
-    """A trait replaces what was there, unless it is partial or `adding` is set."""
+    """Gives traits to an object. Each replaces what was there, unless it is partial or `adding` is set."""
     for trait in traits:
         if kind == "TrainJob" and not trait.is_at_home(kind):
             give(_override(obj, trait.override), "Override", [replace(trait, override="")], around, adding=adding)
@@ -44,7 +44,7 @@ def _entries(trainjob: Obj) -> list[Obj]:
 
 
 def _override(trainjob: Obj, manager: str) -> Obj:
-    """A named override that is new comes last. The user's unnamed one goes before Kueue's, as if it had been there."""
+    """Finds or adds an override. A new named one comes last, and the user's unnamed one before Kueue's."""
     entries = _entries(trainjob)
     managers = [each.get("manager") for each in entries]
     if (manager or USERS_MANAGER) in managers:
@@ -95,7 +95,7 @@ def _jobs(obj: Obj, kind: str, trait: Trait, _: Surroundings) -> None:
 
 
 def _framework(runtime: Obj, kind: str, trait: Trait, _: Surroundings) -> None:
-    """With MPI the launcher is the job that is labelled as the trainer."""
+    """Sets a runtime's framework. With MPI the launcher is the job that is labelled as the trainer."""
     if trait.value == "Torch":
         put(runtime, "spec.mlPolicy.torch", {})
         return

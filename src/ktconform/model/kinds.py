@@ -50,7 +50,7 @@ class Kind:
 
 class _Table(dict[str, Kind]):
     def __missing__(self, name: str) -> Kind:
-        """A user's manifest may hold any kind. Nothing is known of it."""
+        """An empty record, as a user's manifest may hold any kind."""
         return Kind(name)
 
 

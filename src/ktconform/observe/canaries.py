@@ -114,7 +114,7 @@ class _Question:
 
 
 class Canaries:
-    """One for each controller, which restores its status, and one for each of Kueue's work queues. Thread-safe."""
+    """A canary for each controller, and one for each of Kueue's work queues. Thread-safe."""
 
     def __init__(
         self, api: Api, dialect: Dialect, releases: Releases | None, timeouts: Timeouts, create: Create
@@ -185,7 +185,7 @@ class Canaries:
         return [canary.part for canary in self]
 
     def _ask_kueue(self, kind: str) -> None:
-        """A canary that went unanswered is not waited for again until Kueue has caught up with it."""
+        """Asks one of Kueue's work queues. After a miss it is not waited for again until Kueue has caught up."""
         if kind in self._ignored and not self._has_caught_up(kind):
             raise self._ignored[kind]
         try:

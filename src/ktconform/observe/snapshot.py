@@ -67,12 +67,12 @@ def is_suspended(job: Obj) -> bool:
 
 
 def is_gated(pod: Obj) -> bool:
-    """Kueue holds it back, until it is admitted or until it is given its place in a topology."""
+    """Whether Kueue holds it back, until it is admitted or until it is given its place in a topology."""
     return any(gate["name"] in (marks.GATE, marks.TOPOLOGY_GATE) for gate in dig(pod, "spec.schedulingGates", []))
 
 
 def is_active(pod: Obj) -> bool:
-    """Nothing of Kueue's holds it back, and it has not ended. It needs no node for that."""
+    """Whether nothing of Kueue's holds it back, and it has not ended. It needs no node for that."""
     return not (is_gated(pod) or is_deleting(pod) or dig(pod, "status.phase") in ("Succeeded", "Failed"))
 
 
@@ -81,7 +81,7 @@ def holds_quota(workload: Obj) -> bool:
 
 
 def state_of(obj: Obj) -> str:
-    """One word, of those that a timeline uses."""
+    """The object's state in one word, of those that a timeline uses."""
     if obj["kind"] == "Workload":
         return _workload_state(obj)
     if obj["kind"] == "Pod":

@@ -8,7 +8,7 @@ LOOP_TURNS = 6
 
 @dataclass(frozen=True)
 class Timeouts:
-    """In seconds, all stretched by `--timeout-scale`."""
+    """How long each wait may last, in seconds, all stretched by `--timeout-scale`."""
 
     scale: float = 1.0
 
@@ -19,7 +19,7 @@ class Timeouts:
 
     @property
     def patience(self) -> float:
-        """An expectation is given up only after this long with no change to the objects, or in a loop."""
+        """The time with no change to the objects, or in a loop, after which an expectation is given up."""
         return 15 * self.scale
 
     @property
@@ -49,5 +49,5 @@ class Timeouts:
 
     @property
     def step(self) -> float:
-        """A step that has taken this long hangs, and its scenario is abandoned."""
+        """The time after which a step counts as hanging, and its scenario is abandoned."""
         return 5 * self.limit

@@ -27,7 +27,7 @@ class Observed(Protocol):
 
 
 class Observer:
-    """Watches of different kinds arrive out of step. So only a history that is shown to be complete convicts."""
+    """Holds claims against a history. Watches arrive out of step, so only a complete history can break one."""
 
     def __init__(self, observed: Observed, drain: Drain) -> None:
         self._observed = observed
@@ -81,7 +81,7 @@ class Observer:
         return snapshot
 
     def _mark(self) -> tuple[int, float]:
-        """Equal at two moments between which no object changed and we wrote nothing. Events do not count."""
+        """A value that stays equal while no object changes and we write nothing. Events do not count."""
         self.snapshot()
         return self._change_count, self._observed.last_write
 
@@ -94,7 +94,7 @@ class Observer:
         return self._mark() == self._rested_at
 
     def _deadline(self, began: float) -> float:
-        """Objects that go round in a loop are waited for no longer than objects that stand still."""
+        """When a wait gives up. Objects that go round in a loop get no longer than objects that stand still."""
         turns = (sum(at >= began for at in times) for times in self._arrivals_in.values())
         return began + (self._timeouts.patience if max(turns, default=0) >= LOOP_TURNS else self._timeouts.limit)
 
@@ -147,13 +147,13 @@ class Observer:
                 raise Broken(expected, result, self._history.now() - began)
 
     def eventually(self, expected: str, claim: Claim) -> None:
-        """It holds now, or comes to."""
+        """Waits until the claim holds."""
         since = self.revision()
         self._await(expected, lambda: claim(self.snapshot()))
         self._passed.append((expected, claim, since))
 
     def once(self, expected: str, claim: Claim, since: int = 0) -> "_Search":
-        """It holds now, has held at some moment after that revision, or comes to."""
+        """Waits until the claim holds, unless it has held at some moment after that revision."""
         search = self._search(claim, since + 1)
 
         def probe() -> CheckResult:
@@ -167,7 +167,7 @@ class Observer:
         return search
 
     def steadily(self, expected: str, claim: Claim) -> None:
-        """It holds, and goes on holding at every change until the controllers are at rest."""
+        """Waits until the claim holds, and requires it at every change until the controllers are at rest."""
         began = self._history.now()
         while True:
             self.eventually(expected, claim)
@@ -180,7 +180,7 @@ class Observer:
                 raise Broken(expected, result, self._history.now() - began)
 
     def never(self, expected: str, claim: Claim, since: int = 0) -> None:
-        """It has held at no moment, and does not before the controllers are at rest."""
+        """Requires that the claim has held at no moment, and does not before the controllers are at rest."""
         began = self._history.now()
         if result := self._find_before_rest(self._search(claim, since + 1)):
             raise Broken(expected, result, self._history.now() - began)
@@ -193,7 +193,7 @@ class Observer:
         return CheckResult(False, "")
 
     def in_order(self, claims: list[tuple[str, Claim]], since: int) -> None:
-        """After revision `since`, each comes to hold no earlier than the one before it."""
+        """Requires that after revision `since`, each claim comes to hold no earlier than the one before it."""
         searches = [(text, self.once(text, claim, since)) for text, claim in claims]
         self._history.catch_up(self._timeouts.request)
         for (first, earlier), (second, later) in pairwise(searches):
@@ -223,7 +223,7 @@ class _Search:
         self.revision = math.inf
 
     def __call__(self) -> CheckResult:
-        """Only the moments from the earliest new change onwards are looked at again."""
+        """Searches again, from the earliest new change onwards."""
         new = self._history.arrivals(self._arrived)
         self._arrived += len(new)
         start = min((change.revision for change in new), default=math.inf)

@@ -44,7 +44,7 @@ class Field:
 
 
 def locate(path: str, kind: str, root: str = NEW) -> Field:
-    """`pod` and `job` at the start stand for the kind's first Pod or Job template, and `pod[1]` for its second."""
+    """The field at a path. A leading `pod` or `job` is the kind's first such template, and `pod[1]` its second."""
     if short := _SHORTHAND.match(path):
         template = (_POD if short[1] == "pod" else _JOB).get(kind, "spec.template")
         path = template.format(short[2] or "[0]") + path[short.end() :]
@@ -68,7 +68,7 @@ def _descend(parent: Field, part: re.Match[str]) -> Field:
 
 
 def literal(value: Any) -> str:
-    """Kubernetes allows no mixed lists or maps, so each member is made dynamic."""
+    """A value as CEL. Kubernetes allows no mixed lists or maps, so each member is made dynamic."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(key)}: dyn({literal(each)})" for key, each in value.items()) + "}"
     if isinstance(value, list):
@@ -77,7 +77,7 @@ def literal(value: Any) -> str:
 
 
 def expand(expression: str, kind: str) -> str:
-    """`$(path)` and `$old(path)` are a value or null. `$is(Type)` and `$was(Type)` ask if a condition is true."""
+    """Expands `$(path)` and `$old(path)` to a value or null, and `$is(Type)` and `$was(Type)` to a condition."""
 
     def macro(match: re.Match[str]) -> str:
         root = OLD if match[1] in ("old", "was") else NEW
@@ -123,7 +123,7 @@ def _put(place: Field, value: str, only_if: str = "true") -> str:
 
 
 def _make_parents(place: Field) -> list[str]:
-    """Only those below the last list item on the way, and below `spec`, `status` or `metadata`, can be missing."""
+    """Patches that add missing parents: those below the last list item, `spec`, `status` or `metadata`."""
     line = place.lineage()
     first = max((index + 1 for index, each in enumerate(line[:-1]) if each.is_item), default=1)
     return [

@@ -74,7 +74,7 @@ def judge(rules: Sequence[Requirement], witnesses: Sequence[Witness], results: M
 
 
 def _standing(witness: Witness, results: Mapping[Trial, ScenarioResult]) -> tuple[Standing, str]:
-    """A result has findings only if every controller was seen to work afterwards."""
+    """Judges one witness. A result has findings only if every controller was seen to work afterwards."""
     if witness.flaw:
         return "failed", witness.flaw
     ran = []

@@ -35,7 +35,7 @@ def lines(proof: Proof) -> Iterator[str]:
 
 
 def keep(proof: Proof, witnesses: Sequence[Witness], conclusions: Mapping[Trial, Conclusion], out: Path) -> None:
-    """Evidence is kept of the witnesses that did not hold."""
+    """Writes the proof, with the evidence of the witnesses that did not hold."""
     write_atomically(out / FILE, redacted(proof.model_dump_json(indent=2)) + "\n")
     shutil.rmtree(out / _EVIDENCE, ignore_errors=True)
     unheld = [each for each, showing in zip(witnesses, proof.witnesses, strict=True) if showing.standing != "shown"]

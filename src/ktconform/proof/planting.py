@@ -39,7 +39,7 @@ class Planter:
         self._shipped_crds: dict[str, Obj] = {}
 
     def plant(self, faults: Mapping[str, PlantedFault]) -> None:
-        """All but the changes to CRDs. Each lies idle until a scenario runs under its name."""
+        """Plants all but the changes to CRDs. Each lies idle until a scenario runs under its name."""
         bypassed: dict[str, set[str]] = {}
         for name, fault in faults.items():
             for each in fault.plant:
@@ -96,7 +96,7 @@ class Planter:
         self._await("the admission policies", lambda: is_refused() and all(map(is_marked, kinds)))
 
     def change_schemas(self, faults: Iterable[PlantedFault]) -> None:
-        """The CRDs are then as they were shipped, but for these faults' changes."""
+        """Sets the CRDs as they were shipped, but for these faults' changes."""
         changes = [change for fault in faults for change in fault.schema_changes]
         for kind in {*self._shipped_crds, *map(schemas.kind_of, changes)}:
             if kind not in self._shipped_crds:
@@ -112,7 +112,7 @@ class Planter:
         raise BadInput(f"a fault changes the CRD of {kind}, and there is none")
 
     def _serve(self, crd: Obj, kind: str) -> None:
-        """A column with a new name shows when the server has moved on to this version of the CRD."""
+        """Replaces a CRD and waits until it is served, which a column with a new name shows."""
         column = {"name": secrets.token_hex(4), "type": "string", "jsonPath": ".kind"}
         for version in crd["spec"]["versions"]:
             version["additionalPrinterColumns"] = [column]
@@ -133,7 +133,7 @@ class Planter:
         return self._api.request("GET", self._api.path_of(obj)).body
 
     def _await(self, what: str, has_taken_hold: Callable[[], bool]) -> None:
-        """Nothing that can be watched says what the server has loaded."""
+        """Polls, as nothing that can be watched says what the server has loaded."""
         seconds = self._session.timeouts.limit
         again = retry_if_result(lambda held: not held) | retry_if_exception_type((Refused, Outage))
         try:

@@ -17,7 +17,7 @@ _CLUSTER_WIDE = ("ClusterQueue", "ResourceFlavor", "ClusterTrainingRuntime")
 
 
 def policy_and_binding(name: str, label: str, change: Interception, users: Mapping[str, str]) -> list[Obj]:
-    """`users` gives each controller's user name, by its title."""
+    """The admission policy for a fault, and its binding. `users` gives each controller's user name, by title."""
     parsed = WRITE.fullmatch(change.write)
     assert parsed
     who, verb, kind, subresource = parsed.groups()
@@ -47,7 +47,7 @@ def policy_and_binding(name: str, label: str, change: Interception, users: Mappi
 
 
 def exempt(webhook: Obj, labels: Collection[str]) -> None:
-    """The webhook is no longer called for these faults' objects."""
+    """Has the webhook skip these faults' objects."""
     other = {"key": FAULT_LABEL, "operator": "NotIn", "values": sorted(labels)}
     for path in ("namespaceSelector.matchExpressions", "objectSelector.matchExpressions"):
         put(webhook, path, [*dig(webhook, path, []), other])

@@ -15,7 +15,7 @@ def kind_of(change: SchemaChange) -> str:
 
 
 def rounds(faults: Mapping[str, PlantedFault]) -> list[dict[str, PlantedFault]]:
-    """Two faults that change the same field are never planted together, so neither can pass for the other."""
+    """Splits faults into rounds, so that two which change one field cannot pass for each other."""
     found: list[dict[str, PlantedFault]] = []
     for name, fault in faults.items():
         fitting = next((each for each in found if not _fields([fault]) & _fields(each.values())), None)
@@ -41,7 +41,7 @@ def changed(crd: Obj, changes: Iterable[SchemaChange]) -> Obj:
 
 
 def _field(schema: Obj, change: SchemaChange) -> Obj:
-    """`list[]` is an item of the list. A field that is to be given a type is made."""
+    """The schema of a field, made if it is to be given a type. `list[]` is an item of the list."""
     for name in filter(None, change.crd.partition(" ")[2].split(".")):
         fields = schema["properties"]
         schema = fields.setdefault(name, {}) if "type" in change.set else fields[name.removesuffix("[]")]

@@ -21,7 +21,7 @@ _APPENDED = "; last warning: "
 
 @cache
 def release_sets() -> dict[str, Releases]:
-    """By name, in order of preference."""
+    """The release sets by name, in order of preference."""
     kubernetes = Version.parse(catalogue.kubernetes_release(None))
     return {
         name: catalogue.choose(given.get("kueue"), given.get("trainer"), None) | {"kubernetes": kubernetes}
@@ -106,7 +106,7 @@ def gather(spec: Spec, faults: Sequence[PlantedFault], sets: Collection[str]) ->
 
 
 def _real_releases(spec: Spec, rule: Requirement, sets: Collection[str]) -> Iterator[Witness]:
-    """A defect that shows on some runs only is no witness."""
+    """The witnesses that are known violations. One that shows on some runs only is none."""
     for name, releases in release_sets().items():
         for known in rule.known if name in sets else ():
             for scenario in (spec.scenarios[each] for each in known.scenarios):
@@ -120,7 +120,7 @@ def _runs_on(scenario: Scenario, releases: Releases) -> bool:
 
 
 def describe() -> Mapping[str, str]:
-    """By requirement id, its witnesses in words. A requirement with none is left out."""
+    """The witnesses of each requirement that has any, in words."""
     texts: dict[str, list[str]] = {}
     for witness in gather(load_spec(), fault_files.load(), release_sets()):
         if not witness.flaw:

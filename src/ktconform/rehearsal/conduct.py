@@ -29,7 +29,7 @@ from ktconform.spec.versions import Releases
 
 
 def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings | None, say: Say) -> Rehearsal:
-    """`new_settings` replace those of the input once a controller is upgraded."""
+    """Rehearses an upgrade. `new_settings` replace those of the input once a controller is upgraded."""
     started, began = datetime.now(UTC), time.monotonic()
     world = plan(inventory, request.old)
     total = len(world.left_out) + sum(1 + len(job.stands_for) for job in world.jobs)

@@ -59,11 +59,11 @@ def group_of(obj: Obj) -> str:
 
 
 def is_known(obj: Obj) -> bool:
-    """Volcano's Job, for one, is not."""
+    """Whether its kind and group are in the table. Volcano's Job, for one, is not."""
     return GROUPS.get(obj["kind"]) == group_of(obj)
 
 
 def is_exported(obj: Obj) -> bool:
-    """It has been in a cluster, rather than only in an editor."""
+    """Whether it has been in a cluster, rather than only in an editor."""
     metadata = obj["metadata"]
     return any(metadata.get(key) for key in ("uid", "resourceVersion", "creationTimestamp")) or bool(obj.get("status"))

@@ -39,7 +39,7 @@ class Request:
 
 
 def releases(old_text: str, new_text: str | None) -> tuple[Releases, Releases]:
-    """A controller that `--to` leaves out stays as it is. With no `--to` at all, the target is the default releases."""
+    """The old and new releases. One that `--to` leaves out stays; with no `--to`, the target is the default."""
     old_given = _pairs("--from", old_text)
     old = _chosen("--from", old_given)
     if new_text is None:

@@ -52,7 +52,7 @@ def missing(wanted: Any, found: Any, path: str = "") -> Iterator[str]:
 
 
 def copied(value: Any) -> Any:
-    """Unlike deepcopy, it gives each use of a YAML alias a copy of its own."""
+    """A deep copy, in which each use of a YAML alias has a copy of its own."""
     if isinstance(value, dict):
         return {key: copied(inner) for key, inner in value.items()}
     return [copied(item) for item in value] if isinstance(value, list) else value

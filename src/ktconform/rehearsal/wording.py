@@ -72,7 +72,7 @@ def name(verdict: Verdict) -> str:
 
 
 def objects(verdicts: Sequence[Verdict]) -> str:
-    """Such as `3 jobs and 1 other object`."""
+    """A count, such as `3 jobs and 1 other object`."""
     jobs = sum(each.is_job for each in verdicts)
     others = count(len(verdicts) - jobs, "other object" if jobs else "object")
     return " and ".join(text for text, number in ((count(jobs, "job"), jobs), (others, len(verdicts) - jobs)) if number)
@@ -115,7 +115,7 @@ def _gap(account: Sequence[Item], gap: str) -> str:
 
 
 def moves(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Such as (`Kueue`, `v0.15.0 to v0.19.2`)."""
+    """Each controller's change, such as (`Kueue`, `v0.15.0 to v0.19.2`)."""
     return [
         (TITLES.get(part, part), was if was == new.get(part, was) else f"{was} to {new[part]}")
         for part, was in old.items()

@@ -15,7 +15,7 @@ _CONTROLLER_FLAGS = ("-kubeconfig", "-config", "-zap-log-level")
 
 
 def check_controller(name: str, binary: Path, given: str) -> None:
-    """`given` is how the user named it, such as `--kueue-binary ./manager`."""
+    """Refuses a program that is no controller. `given` is its flag, such as `--kueue-binary ./manager`."""
     if not binary.is_file():
         raise BadInput(f"{given}: {'is not a file' if binary.exists() else 'there is no such file'}")
     if not os.access(binary, os.R_OK | os.X_OK):

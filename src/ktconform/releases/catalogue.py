@@ -44,7 +44,7 @@ def program(name: str) -> Program:
 
 
 def parse_release(name: str, text: str) -> Version | None:
-    """None for `none`."""
+    """A version, or None for `none`."""
     try:
         version = None if text == NONE else Version.parse(text)
     except ValueError:

@@ -12,7 +12,7 @@ _SERVER_FIELDS = ("uid", "resourceVersion", "generation", "creationTimestamp", "
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Dates and a bare `=` are text to Kubernetes."""
+    """Reads YAML as Kubernetes does, to which dates and a bare `=` are text."""
 
 
 for _tag in ("timestamp", "value"):

@@ -22,7 +22,7 @@ class BuildInfo:
 
 
 def build_info(binary: Path) -> BuildInfo | None:
-    """None for anything but a Go program, such as a script that wraps one."""
+    """What a Go program says of its build; None for anything else, such as a script that wraps one."""
     if not binary.stat().st_size:
         return None
     with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:

@@ -63,7 +63,7 @@ class Image:
 
 
 def mirrored(reference: str, mirror: str) -> str:
-    """With the registry's host replaced, if there is a mirror."""
+    """The reference with the registry's host replaced, if there is a mirror."""
     return f"{mirror.rstrip('/')}/{reference.partition('/')[2]}" if mirror else reference
 
 

@@ -37,7 +37,7 @@ def released(program: Program, version: Version, say: Say) -> list[Obj]:
 
 
 def offered(name: str, path: Path, say: Say) -> list[Obj]:
-    """From a file, a kustomization, or a folder of files at any depth."""
+    """The user's manifests, from a file, a kustomization, or a folder of files at any depth."""
     given = f"--{name}-manifests {path}"
     try:
         found = _read(path, given, say)
@@ -78,7 +78,7 @@ def _read(path: Path, given: str, say: Say) -> list[Obj]:
 
 
 def _with_namespace(name: str, found: list[Obj], given: str) -> list[Obj]:
-    """`helm template` leaves the Namespace out."""
+    """Adds the Namespace, which `helm template` leaves out."""
     if homeless := [obj for obj in found if obj["kind"] in _NAMESPACED and not obj["metadata"].get("namespace")]:
         raise BadInput(f"{given}: {homeless[0]['kind']} {name_of(homeless[0])} names no namespace")
     namespace = deployment(name, found)["metadata"]["namespace"]
@@ -111,7 +111,7 @@ def kustomize(folder: Path, say: Say) -> list[Obj]:
 
 
 def _without_jobset(folder: Path, scratch: Path) -> Path:
-    """Trainer's overlay downloads JobSet, unless that entry is taken out for a cluster that has its own.
+    """Trainer's overlay without the entry that downloads JobSet, for a cluster that has its own.
 
     The entry is taken out of a copy, and the folder to build is returned.
     """

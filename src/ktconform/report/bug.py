@@ -14,7 +14,7 @@ _BROKEN = ("violated", "known-violation")
 
 
 def choose(report: Report, name: str | None) -> ScenarioResult:
-    """By a scenario's id, or a requirement's for its gravest. With none, just one requirement must have broken."""
+    """Picks a scenario by its id, or a requirement's gravest. With no id, just one requirement must have broken."""
     if name is None:
         named = [each for each in report.scenarios if each.outcome == "violated"] or report.scenarios
     else:
@@ -31,7 +31,7 @@ def choose(report: Report, name: str | None) -> ScenarioResult:
 
 
 def draft(report: Report, result: ScenarioResult) -> str:
-    """Markdown, under the headings of the Kubernetes projects' bug template."""
+    """A bug report in Markdown, under the headings of the Kubernetes projects' template."""
     result = reproduction.renamed(result)
     sections = {
         "What happened": _happened(report, result),

@@ -34,7 +34,7 @@ class Digest:
         return result.id in self._excused
 
     def has_regressed(self, result: ScenarioResult) -> bool:
-        """It passed in the baseline, and now fails in a way that would otherwise be tolerated."""
+        """Whether it passed in the baseline, and now fails in a way that would otherwise be tolerated."""
         return has_regressed(result, self.report.baseline)
 
     def fails_the_run(self, result: ScenarioResult) -> bool:
@@ -59,7 +59,7 @@ class Digest:
 
     @cached_property
     def unseen(self) -> list[Defect]:
-        """Recorded for these releases, and did not show."""
+        """The defects that are recorded for these releases, and did not show."""
         return _by_defect((known, result.id) for result in self.report.scenarios for known in result.known_not_seen)
 
     def by_reason(self, outcome: Outcome) -> dict[str, list[str]]:
@@ -70,7 +70,7 @@ class Digest:
         return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
     def reason(self, result: ScenarioResult) -> str:
-        """A mismatched pair is explained once, and not again for each scenario that it stops."""
+        """Why it did not run. A mismatched pair is explained once, and not for each scenario that it stops."""
         mismatch = self.report.mismatch
         if mismatch and mismatch.summary and mismatch.summary in result.reason:
             return "the releases are a mismatched pair"

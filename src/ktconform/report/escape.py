@@ -12,7 +12,7 @@ _LOG_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[|vso\[|teamcity\[)", re.MULTIL
 
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
-    """Without credentials, and with control characters spelt out. Every character left is legal in XML."""
+    """The text without credentials, and with control characters spelt out, so that it is legal in XML."""
     return printable(redacted(text))
 
 
@@ -23,7 +23,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def for_log(text: str) -> str:
-    """CI servers obey lines of a log such as `::error::` and `##[group]`, so a backslash breaks those up."""
+    """Breaks up what CI servers obey in a log, such as `::error::` and `##[group]`, with a backslash."""
     return _LOG_COMMAND.sub(r"\g<0>\\", text)
 
 

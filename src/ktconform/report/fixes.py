@@ -17,7 +17,7 @@ def _newest(name: str) -> Version:
 
 
 def is_announced_only(fixed_in: str) -> bool:
-    """For text such as `Kueue v0.18.7, v0.19.3`: whether it names a release later than the newest that is run."""
+    """Whether text such as `Kueue v0.18.7, v0.19.3` names a release later than the newest that is run."""
     return any(
         not _newest(title.lower()).at_least(Version.parse(release))
         for title, releases in _BOUNDS.findall(fixed_in)

@@ -58,7 +58,7 @@ def _shard(report: Report) -> Shard:
 
 
 def _started(report: Report) -> bool:
-    """One whose cluster never came up may not know what would have run there."""
+    """Whether its cluster came up. If not, it may not know what would have run there."""
     return not report.problems or any(each.outcome in RAN for each in report.scenarios)
 
 
@@ -112,7 +112,7 @@ def _distinct(items: Iterable[Item]) -> list[Item]:
 
 
 def _usage(usages: Sequence[Usage]) -> Usage | None:
-    """Work and cores add up, as shards run side by side."""
+    """The shards' usage together. Work and cores add up, as they run side by side."""
     if not usages:
         return None
     measured = [each.cluster_cpu_seconds for each in usages if each.cluster_cpu_seconds is not None]

@@ -17,7 +17,7 @@ DRAWN: dict[str, Callable[[Report], str]] = {
 
 
 def write_all(report: Report, out: Path) -> None:
-    """The record comes first, as the rest can be drawn from it again."""
+    """Writes every format, the record first, as the rest can be drawn from it again."""
     out.mkdir(parents=True, exist_ok=True)
     store.save(report, out / store.FILE)
     write_drawn(report, out)

@@ -28,7 +28,7 @@ def emit(document: str) -> None:
 
 
 class Screen:
-    """Lines wrap between words, so that ids, paths and addresses stay whole."""
+    """The terminal. Lines wrap between words, so that ids, paths and addresses stay whole."""
 
     def __init__(self, stream: TextIO | None = None) -> None:
         self._stream = stream or sys.stdout

@@ -27,7 +27,7 @@ def save(document: BaseModel, path: Path) -> None:
 
 
 def load(path: Path) -> Report:
-    """`path` is a report, or the folder that holds one."""
+    """Reads a report, from its file or from the folder that holds it."""
     path = locate(path, FILE)
     report = load_document(path, Report, FILE, FORMAT)
     for name, count in Counter(result.id for result in report.scenarios).most_common(1):
@@ -117,5 +117,5 @@ def _scrubbed(value: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _storable(text: str) -> str:
-    """A lone surrogate, which is how Python holds an undecodable byte, has no place in UTF-8."""
+    """The text without lone surrogates, Python's undecodable bytes, which have no place in UTF-8."""
     return redacted(text).encode(errors="backslashreplace").decode()

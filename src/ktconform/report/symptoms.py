@@ -48,7 +48,7 @@ def ran_the_same_programs(one: Report, other: Report) -> bool:
 
 
 def is_race(finding: Finding, before: BaselineEntry) -> bool:
-    """It is a recorded race that the earlier run's releases have too, and that did not show there."""
+    """Whether it is a recorded race that the earlier run's releases have too, and that did not show there."""
     return finding.known is not None and finding.known.summary in before.races
 
 
@@ -62,7 +62,7 @@ def was_seen(finding: Finding, before: BaselineEntry) -> bool:
 
 
 def broke_alike(result: ScenarioResult, before: BaselineEntry) -> bool:
-    """Nothing that it found is new beside the earlier run, as far as that run says what it found."""
+    """Whether nothing that it found is new beside the earlier run, as far as that run says what it found."""
     if before.outcome == "violated" and not before.places:
         return True
     if before.outcome not in ("violated", "known-violation") or not before.places:

@@ -48,7 +48,7 @@ class Picture:
 
 
 def draw(moments: list[Moment], finding: Finding | None = None) -> Picture:
-    """`moments` are in the order in which the cluster made them, which their arrival times may not quite follow."""
+    """Lays out a timeline. `moments` are in the cluster's order, which their arrival times may not follow."""
     times = list(accumulate((max(moment.at, 0.0) for moment in moments), max))
     broke_at = finding.at if finding and finding.at else None
     if broke_at is not None and broke_at > times[-1]:
@@ -104,7 +104,7 @@ def _few(lanes: list[Lane]) -> tuple[list[Lane], Counter[str]]:
 
 
 def _ticks(places: list[float], times: list[float]) -> list[tuple[float, float]]:
-    """From the right, so that the end always has one."""
+    """The axis's ticks, placed from the right so that the end always has one."""
     ticks: list[tuple[float, float]] = []
     for place, time in zip(reversed(places), reversed(times), strict=True):
         if not ticks or ticks[-1][0] - place >= _BETWEEN_TICKS:

@@ -48,7 +48,7 @@ def baseline_from(earlier: Report, path: str, report: Report) -> Baseline:
 
 
 def has_regressed(result: ScenarioResult, baseline: Baseline | None) -> bool:
-    """It passed, and is now excused. A race that fell the other way in the baseline is no regression."""
+    """Whether it passed, and is now excused. A race that fell the other way in the baseline is no regression."""
     before = baseline.scenarios.get(result.id) if baseline else None
     if before is None or before.outcome != "passed" or result.outcome not in ("known-violation", "not-implemented"):
         return False
@@ -56,7 +56,7 @@ def has_regressed(result: ScenarioResult, baseline: Baseline | None) -> bool:
 
 
 def _is_excused(result: ScenarioResult, baseline: Baseline | None) -> bool:
-    """Only the same violation is excused: one at another step or invariant, or with another symptom, is new."""
+    """Whether the baseline has the same violation. One at another step, or with another symptom, is new."""
     before = baseline.scenarios.get(result.id) if baseline else None
     return result.outcome == "violated" and before is not None and symptoms.broke_alike(result, before)
 
@@ -92,7 +92,7 @@ def _doubts(report: Report, counts: Counter[Outcome]) -> list[str]:
 
 
 def _named_and_skipped(report: Report) -> list[str]:
-    """A requirement that is named has been skipped only if none of its scenarios ran."""
+    """The ids in `--only` that were skipped: for a requirement, if none of its scenarios ran."""
     words = {word.lower() for word in report.selection.only}
     tested = {each.requirement for each in report.scenarios if each.outcome in RAN}
     if shard := report.selection.shard:  # What other shards have is for the merge to judge.
@@ -107,7 +107,7 @@ def _named_and_skipped(report: Report) -> list[str]:
 
 
 def _lost_coverage(report: Report, baseline: Baseline) -> list[str]:
-    """A feature that the release does not have is no loss; a controller that was left out is."""
+    """What ran in the baseline and not here. A feature that the release lacks is no loss; a controller is."""
     covered = {
         each.id
         for each in report.scenarios

@@ -50,7 +50,7 @@ def some(names: Sequence[str], limit: int) -> str:
 
 
 def tally(counts: Mapping[Outcome, int]) -> str:
-    """Such as `310 passed, 2 violated, 60 known violations`."""
+    """The outcomes, such as `310 passed, 2 violated, 60 known violations`."""
     order: list[Outcome] = ["passed", *(outcome for outcome in OUTCOMES if outcome != "passed")]
     return ", ".join(outcome_count(each, counts[each]) for each in order if counts.get(each)) or "none"
 
@@ -70,7 +70,7 @@ def title_of(name: str) -> str:
 
 
 def release(component: Component) -> str:
-    """Such as `Kueue v0.19.2`, with what really ran if that differs."""
+    """A release, such as `Kueue v0.19.2`, with what really ran if that differs."""
     if component.claimed == "none":
         return f"no {title_of(component.name)}"
     observed = observed_instead(component)
@@ -93,7 +93,7 @@ def setting(report: Report) -> str:
 
 
 def gates(report: Report) -> str:
-    """Such as `Kueue A=true,B=false; Trainer C=true`."""
+    """The gates, such as `Kueue A=true,B=false; Trainer C=true`."""
     return "; ".join(
         f"{title_of(name)} {','.join(f'{gate}={str(is_on).lower()}' for gate, is_on in sorted(its.items()))}"
         for name, its in sorted(report.settings.gates.items())
@@ -162,7 +162,7 @@ def standing(known: Known) -> list[str]:
 
 
 def fix(known: Known) -> str:
-    """Such as `fixed in Kueue v0.19.1`. A fix that no release known to the suite has is only announced."""
+    """A fix, such as `fixed in Kueue v0.19.1`. One that no release known to the suite has is only announced."""
     if fixes.is_announced_only(known.fixed_in):
         return f"fix announced for {known.fixed_in}, not yet tested"
     return f"fixed in {known.fixed_in}"
@@ -175,7 +175,7 @@ def moment(change: Moment) -> str:
 
 
 def step_lines(steps: Iterable[Step | StepRecord]) -> Iterator[str]:
-    """As a feature file has them."""
+    """The steps, as a feature file has them."""
     for step in steps:
         yield f"  {step.keyword} {step.text}"
         widths = [max(map(len, column)) for column in zip_longest(*step.table, fillvalue="")]

@@ -49,7 +49,7 @@ class HealthCheck:
         return self._full_disk() or self._cluster.failure() or self._frozen(0) or outage
 
     def examine(self, session: Session, problem: Problem) -> Outage | None:
-        """After one scenario could not be tested: the outage that would stop the others too."""
+        """The outage, if any, that kept one scenario from being tested and would stop the others too."""
         reported = Outage(problem.part, problem.cause, problem.log)
         cause = self.behind(reported)
         if cause is not reported or any(problem.part == canary.part for canary in session.canaries or ()):

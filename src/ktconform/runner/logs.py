@@ -15,7 +15,7 @@ _LINES_KEPT = 300
 
 
 def scan(logs: Mapping[str, Path], scenarios: Mapping[str, str]) -> tuple[dict[str, dict[str, str]], list[Crash]]:
-    """`scenarios` gives the scenario of each namespace. The result has each scenario's lines by file name."""
+    """Finds each scenario's log lines, by file name, and any panics. `scenarios` gives each namespace's."""
     found: dict[str, dict[str, list[str]]] = {}
     crashes: dict[tuple[str, str], Crash] = {}
     for name in CONTROLLERS:

@@ -32,7 +32,7 @@ class Meter:
 
 
 def _memory() -> int:
-    """Of this process and all below it, with shared pages counted once."""
+    """The memory of this process and all below it, with shared pages counted once."""
     total = 0
     for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
         with contextlib.suppress(psutil.Error):

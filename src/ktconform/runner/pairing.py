@@ -21,7 +21,7 @@ def depends_on_it(scenario: Scenario) -> bool:
 
 
 def with_trial(suite: Suite) -> Suite:
-    """A user's suite that queues a TrainJob gains the trial from ours."""
+    """Adds our trial of the pair to a user's suite that queues a TrainJob."""
     if TRIAL in suite.spec.scenarios or not any(map(depends_on_it, suite.spec.each_scenario())):
         return suite
     ours = suite.vocabulary.bind([read_feature(FEATURES / "together" / "pairing.feature", FEATURES)])
@@ -29,7 +29,7 @@ def with_trial(suite: Suite) -> Suite:
 
 
 def mismatch(trial: ScenarioResult) -> Mismatch | None:
-    """Kueue admitted the TrainJob and no override of its own ever arrived. Any other failure is one rule's business."""
+    """The mismatch, if Kueue admitted the TrainJob and no override of its own ever arrived."""
     if trial.outcome != "violated" or not any(_UNPLACED.matches(each.step, "", each.seen) for each in trial.findings):
         return None
     if any(moment.kind == "TrainJob" and moment.state == "active" for moment in trial.timeline):

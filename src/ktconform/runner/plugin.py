@@ -41,7 +41,7 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 
 def _scenario_of(item: pytest.Item, spec: Spec) -> Scenario | None:
-    """pytest-bdd turns tags into markers, and a row of Examples into a parameter."""
+    """The scenario of a test item. pytest-bdd turns tags into markers, and a row of Examples into a parameter."""
     tags = [marker.name for marker in item.iter_markers()]
     rows = [row for row in getattr(getattr(item, "callspec", None), "params", {}).values() if isinstance(row, dict)]
     ids = [*tags, *(f"{tag}/{row.get('id')}" for tag in tags for row in rows)]

@@ -103,7 +103,7 @@ class Pool:
 
 @contextlib.contextmanager
 def _watching(session: Session) -> Iterator[Session]:
-    """On a cluster of our own, scenarios share one watch of each kind of job. Elsewhere they watch only their own."""
+    """Shares one watch of each kind of job, on a cluster of our own. Elsewhere scenarios watch only their own."""
     if not session.disposable:
         yield session
         return

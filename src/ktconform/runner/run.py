@@ -36,7 +36,7 @@ class Options:
 
 
 class Run:
-    """`execute` always gives a report with every selected scenario in it, however early the run ends."""
+    """One run. `execute` gives a report with every selected scenario in it, however early the run ends."""
 
     def __init__(self, spec: Spec, selected: Sequence[Scenario], cluster: Cluster, options: Options) -> None:
         self._suite = pairing.with_trial(Suite(spec, options.vocabulary or our_vocabulary()))
@@ -140,7 +140,7 @@ class Run:
         return (Task(scenario) for scenario in scenarios if not self._is_called_off(scenario))
 
     def _on_done(self, task: Task, conclusion: Conclusion) -> None:
-        """Scenarios that queue a TrainJob run beside the pair's trial, and their results wait for its."""
+        """Records a result. That of a scenario which queues a TrainJob waits for the pair's trial."""
         is_on_trial = pairing.TRIAL not in self._results and any(each.id == pairing.TRIAL for each in self._to_run)
         if is_on_trial and pairing.depends_on_it(task.scenario):
             self._held.append((task, conclusion))

@@ -40,7 +40,7 @@ def split(spec: Spec, selected: Sequence[Scenario], count: int) -> list[list[Sce
 
 
 def _units(spec: Spec, selected: Sequence[Scenario]) -> list[Unit]:
-    """Each scenario alone, but for a rule and the one that it replaces, whose outcomes depend on each other."""
+    """What a shard gets whole: each scenario, or a rule with the one that it replaces and depends on."""
     replaced = {rule.replaces for rule in spec.requirements.values()}
     units = defaultdict(list)
     for each in selected:
@@ -51,7 +51,7 @@ def _units(spec: Spec, selected: Sequence[Scenario]) -> list[Unit]:
 
 
 def _by_configuration(units: Sequence[Unit]) -> list[list[Unit]]:
-    """The smallest group comes first, while every part has room for it."""
+    """Groups units by configuration, the smallest group first, while every part has room for it."""
     groups = defaultdict(list)
     for unit in units:
         serving = (each.name for each in kueue_configurations() if unit[0].settings <= set(each.settings))

@@ -11,7 +11,7 @@ _REFERENCE = re.compile(r"(kueue|trainer|jobset)(?:#(\d+)|:([\w./-]+)(?:@([\w.-]
 
 
 def url(reference: str) -> str | None:
-    """None for text that is no reference."""
+    """The address of a reference; None for text that is none."""
     match = _REFERENCE.fullmatch(reference)
     if not match:
         return None

@@ -37,7 +37,7 @@ class Version:
         return self.major, self.minor
 
     def at_least(self, bound: "Version") -> bool:
-        """A pre-release counts as its final release, unless the bound names a pre-release too."""
+        """Whether it is no older. A pre-release counts as its final release, unless the bound is one too."""
         mine, theirs = (*self.line, self.patch), (*bound.line, bound.patch)
         if mine != theirs or not (self.pre and bound.pre):
             return mine >= theirs
@@ -53,7 +53,7 @@ def _precedence(pre: str) -> list[tuple[int, int, str]]:
 
 
 def _reached(version: Version, bounds: tuple[Version, ...]) -> bool:
-    """Backports: `v0.14.8, v0.15.3` is each line from its own bound, and every line after the last."""
+    """Whether a release has reached a bound. `v0.14.8, v0.15.3` is each line from its own, and every later line."""
     for bound in bounds:
         if bound.line == version.line:
             return version.at_least(bound)
@@ -75,7 +75,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Range:
-    """Such as `Kueue from v0.14.8, v0.15.3 before v0.17.0 with Trainer from v2.1.0 or Kueue before v0.6.0`."""
+    """Releases, such as `Kueue from v0.14.8, v0.15.3 before v0.17.0 with Trainer from v2.1.0 or JobSet`."""
 
     text: str
     alternatives: tuple[tuple[Span, ...], ...]

@@ -82,7 +82,7 @@ def _reference(suite: "Suite") -> "Reference":
 
 
 def _witnesses(arguments: argparse.Namespace) -> Mapping[str, str]:
-    """Only our own requirements have any."""
+    """The witnesses of each requirement. Only our own have any."""
     from ktconform.proof.witnesses import describe
 
     return {} if arguments.features else describe()

@@ -111,7 +111,7 @@ class ExistingCluster(Cluster):
         return reasons
 
     def _check_configuration(self, found: list[configuration.Configuration]) -> None:
-        """Any that may be in force can forbid the run. One is relied on if the user gave it, or it has no rival."""
+        """Refuses the run if any configuration that may be in force forbids it, and relies on a given or sole one."""
         for each in filter(None, (self._configuration, *found)):
             suitability.check_readiness(each, self._scale)
         if found and all(each.content == found[0].content for each in found):

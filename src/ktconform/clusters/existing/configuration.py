@@ -109,7 +109,7 @@ def _config_maps(deployment: Obj) -> list[tuple[str, str]]:
 
 
 def read(path: Path) -> Configuration:
-    """From the file itself, or from whatever holds it as text: a ConfigMap, whole manifests or Helm values."""
+    """Reads it from the file itself, or from a ConfigMap, whole manifests or Helm values that hold it as text."""
     given = f"--kueue-config {path}"
     try:
         found = list(_within(documents.parse(path.read_bytes(), given)))

@@ -58,7 +58,7 @@ def make(access: Access, timeout_scale: float = 1.0) -> Contact:
 
 
 def _user(api: Api) -> str:
-    """Kubernetes answers this from 1.28, and in beta in 1.27."""
+    """Who the server takes us for. Kubernetes answers this from 1.28, and in beta in 1.27."""
     for version in ("authentication.k8s.io/v1", "authentication.k8s.io/v1beta1"):
         try:
             review = {"apiVersion": version, "kind": "SelfSubjectReview"}

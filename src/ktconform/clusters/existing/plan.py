@@ -21,7 +21,7 @@ def text(
     namespace_labels: Mapping[str, str],
     container_image: str,
 ) -> str:
-    """`reasons` says how each controller's release was settled."""
+    """What the run will do, for the user's consent. `reasons` says how each controller's release was settled."""
     rows = [("server", f"{contact.server} (context {contact.context})"), ("identity", contact.user)]
     rows.append(("Kubernetes", contact.git_version))
     for name in CONTROLLERS:

@@ -28,7 +28,7 @@ def group_of(name: str) -> str:
 
 @dataclass
 class Sighting:
-    """Empty where a controller runs outside the cluster, or out of our sight."""
+    """What was found of a controller; empty if it runs outside the cluster, or out of our sight."""
 
     release: Version | None = None
     evidence: str = ""
@@ -43,14 +43,14 @@ class Sighting:
 
     @property
     def digest(self) -> str | None:
-        """Of the image that its Pods run; several during a rollout."""
+        """The digest of the image that its Pods run; several during a rollout."""
         path = f"status.containerStatuses[name={self.container.get('name')}].imageID"
         found = {dig(pod, path, "").rpartition("sha256:")[2] for pod in self.pods} - {""}
         return ", ".join(f"sha256:{each}" for each in sorted(found)) or None
 
 
 class Survey:
-    """Only reads. What we may not read counts as not found."""
+    """Finds the controllers, by reading only. What we may not read counts as not found."""
 
     def __init__(self, api: Api) -> None:
         self._api = api
@@ -84,7 +84,7 @@ class Survey:
         return found
 
     def _statements(self, name: str, found: Sighting) -> list[tuple[str, str]]:
-        """The image comes first, as it is what runs: the rest stays as it was when someone swaps that."""
+        """What names its release. The image comes first, as the rest stays as it was when someone swaps that."""
         statements = []
         if found.container:
             image = found.container["image"]
@@ -105,7 +105,7 @@ class Survey:
         return self.listed(_DEPLOYMENTS, metadata_only=True)
 
     def _behind_webhook(self, name: str) -> Obj:
-        """Its webhook's path is compiled in, so this holds under any name. A policy engine's hook has another."""
+        """The Deployment behind its webhook, whose path is compiled in and so holds under any name."""
         path = f"/validate-{group_of(name).replace('.', '-')}-"
         addresses = [dig(hook, "clientConfig.service", {}) for hook in self._hooks]
         address = next((each for each in addresses if each.get("path", "").startswith(path)), None)

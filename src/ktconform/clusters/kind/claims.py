@@ -13,7 +13,7 @@ def _folder() -> Path:
 
 
 class Claim:
-    """A file that outlives a crash, with a lock that does not."""
+    """Marks a kind cluster as ours, by a file that outlives a crash and a lock that does not."""
 
     def __init__(self, name: str) -> None:
         """Raises filelock.Timeout if a live run holds it."""
@@ -27,7 +27,7 @@ class Claim:
         self._file.write_text(engine)
 
     def settle(self) -> None:
-        """The cluster is gone, or is to be kept."""
+        """Gives up the claim, once the cluster is gone or is to be kept."""
         self._file.unlink(missing_ok=True)
 
     def release(self) -> None:

@@ -178,7 +178,7 @@ class KindCluster(Cluster):
         return controller.manifests(config, self._user.gates_of(name, configuration))
 
     def _install(self, configuration: KueueConfiguration) -> None:
-        """Kueue comes last: it looks for the others' CRDs, and until it answers, its webhooks refuse their Pods."""
+        """Installs the controllers, Kueue last: it looks for the others' CRDs, and its webhooks block their Pods."""
         self._say(f"Installing {', '.join(each.part for each in self._controllers.values())}")
         others = {name: each for name, each in self._controllers.items() if name != "kueue"}
         first = [obj for name in others for obj in self._objects(name, configuration)] + shipped.wrapper_kind()

@@ -101,7 +101,7 @@ class KindController:
         return deployment
 
     def await_ready(self, api: Api) -> None:
-        """Until the Pod of the latest `manifests` is ready. From then on, any restart of it is a failure."""
+        """Waits for the Pod of the latest `manifests` to be ready. From then on, any restart of it is a failure."""
         if self._watch is None:
             labels = dig(self._deployment, "spec.selector.matchLabels", {})
             self._watch = Watch(

@@ -51,7 +51,7 @@ class Engine:
             return processes.run(PART, [self.program, *arguments], timeout=self._timeout).decode().strip()
 
     def image_id(self, reference: str) -> str | None:
-        """None unless the engine holds the image."""
+        """The id of an image; None unless the engine holds it."""
         try:
             found = self._ask("image", "inspect", "--format", "{{.Id}}", reference)
         except Outage as outage:
@@ -61,7 +61,7 @@ class Engine:
         return f"sha256:{found.removeprefix('sha256:')}"
 
     def save(self, reference: str, archive: Path) -> None:
-        """An engine that keeps every platform's index exports layers that it lacks, unless it is told which one."""
+        """Exports an image for one platform, as an engine would otherwise export layers that it lacks."""
         command: list[str | Path] = [self.program, "save", "--output", archive]
         with Processes() as processes:
             try:
@@ -96,7 +96,7 @@ class Engine:
         return listings
 
     def access(self, name: str, folder: Path) -> Access:
-        """By a kubeconfig that is written into the folder, which must be private."""
+        """Writes a kubeconfig into the folder, which must be private, and gives access by it."""
         (folder / "kubeconfig").write_text(self.kind(["get", "kubeconfig", "--name", name], self._timeout))
         return Access(str(folder / "kubeconfig"), f"kind-{name}")
 

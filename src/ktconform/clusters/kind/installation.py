@@ -36,7 +36,7 @@ def passive(objects: Iterable[Obj]) -> list[Obj]:
 
 
 def active(objects: Iterable[Obj]) -> list[Obj]:
-    """A controller writes its certificate into its webhooks, so those come before its Deployment."""
+    """Its Deployments and webhooks, the webhooks first, as a controller writes its certificate into them."""
     return sorted((obj for obj in objects if obj["kind"] in _ACTIVE), key=lambda obj: obj["kind"] == "Deployment")
 
 
@@ -100,7 +100,7 @@ class Installation:
                     self._api.delete(obj)
 
     def await_admission(self, name: str, objects: list[Obj]) -> None:
-        """A ready Pod is not enough: its Service must route to it, and the API server must trust its certificate."""
+        """Waits until the webhooks answer, which takes a route to the Pod and a trusted certificate."""
         kind, spec = _ASKED_ABOUT[name]
         group = MAIN_CRD[name].partition(".")[2]
         crd = next(each for each in shipped.of_kind(objects, shipped.CRD) if dig(each, "spec.names.kind") == kind)

@@ -27,7 +27,7 @@ class LoadableImage:
     """Where its Pod expects the program."""
 
     def is_among(self, held: Mapping[str, str]) -> bool:
-        """`held` is one of `Engine.node_images`. Our own names cannot move; an engine's tag is checked by its id."""
+        """Whether a node holds it, by `Engine.node_images`. Our own names cannot move; a tag is checked by its id."""
         names = (self.name, f"docker.io/{self.name}", f"docker.io/library/{self.name}")
         found = next(filter(None, map(held.get, names)), None)
         return bool(found and (self.archive or self.binary or found in (self.digest, held.get(self.digest))))
@@ -55,7 +55,7 @@ def of_controller(source: Source, engine: Engine, say: Say) -> LoadableImage | i
 
 
 def find(reference: str, engine: Engine, say: Say, *, permanent: bool = False) -> LoadableImage | images.Image:
-    """In the engine, or else in its registry. This is quick; `fetch` does the downloading."""
+    """Looks an image up in the engine, or else in its registry. This is quick; `fetch` does the downloading."""
     parsed = images.Reference.parse(reference)
     # An engine exports an image that is named by digest with no name at all.
     if not parsed.digest and (held := engine.image_id(reference)):

@@ -28,7 +28,7 @@ class Shape:
     keep: bool = False
 
     def config_text(self, timeout_scale: float) -> str:
-        """With kubeadm's own wait stretched. kind applies only the patch for the API version that it uses."""
+        """The configuration, with kubeadm's wait stretched. kind applies only the patch for its own API version."""
         wait = f"{_KUBEADM_SECONDS * timeout_scale:.0f}s"
         patches = [
             {"apiVersion": "kubeadm.k8s.io/v1beta3", "kind": "ClusterConfiguration"}

@@ -13,7 +13,7 @@ _STAGES = ("node-initialize", "node-heartbeat-with-lease", "pod-ready", "pod-del
 
 
 class Simulator:
-    """It acts only for the Nodes of a run, and keeps their leases so that Kubernetes takes them as alive."""
+    """KWOK, acting only for the Nodes of a run. It keeps their leases, so that Kubernetes takes them as alive."""
 
     part = "KWOK"
 

@@ -54,7 +54,7 @@ class ControlPlane:
         return self._host.write(f"{user.rpartition(':')[2]}.kubeconfig", json.dumps(document))
 
     def start_server(self, service_accounts: Iterable[str], *, admission_policies: bool = False) -> Access:
-        """Each service account, `system:serviceaccount:NAMESPACE:NAME`, gets a token and only its own roles."""
+        """Starts etcd and the API server. Each `system:serviceaccount:NAMESPACE:NAME` gets a token and its roles."""
         host = self._host
         groups = dict.fromkeys(_SYSTEM_USERS, "system:masters") | {
             user: f"system:serviceaccounts,system:serviceaccounts:{user.split(':')[2]}" for user in service_accounts
@@ -115,7 +115,7 @@ class ControlPlane:
         return access
 
     def start_controllers(self, kwok: Install) -> None:
-        """Call it once the CRDs exist, or the garbage collector finds them late."""
+        """Starts Kubernetes's controllers and KWOK. The CRDs must exist, or the garbage collector finds them late."""
         host = self._host
         manager, scheduler = "kube-controller-manager", "kube-scheduler"
         host.start(

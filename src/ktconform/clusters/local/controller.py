@@ -30,7 +30,7 @@ def service_account(install: Install) -> str:
 
 
 class LocalController:
-    """To upgrade it, set `install`, install `manifests()` again and `start`."""
+    """One controller's process. To upgrade it, set `install`, install `manifests()` again and `start`."""
 
     def __init__(self, install: Install, host: Host, plane: ControlPlane) -> None:
         self.install = install
@@ -84,7 +84,7 @@ class LocalController:
         self._host.start(self.part, command, {"TMPDIR": str(place.home), "NAMESPACE": place.namespace})
 
     def is_ready(self) -> bool:
-        """Its own word, which shows that its webhooks listen and not that it works."""
+        """Whether it says that it is ready, which shows that its webhooks listen and not that it works."""
         connection = http.client.HTTPConnection(LOOPBACK, self._place.health_port, timeout=2)
         try:
             connection.request("GET", "/readyz")

@@ -73,7 +73,7 @@ class Host:
         return None
 
     def await_ready(self, part: str, ready: Callable[[], bool], seconds: float = _START_SECONDS) -> None:
-        """A process that is starting has nothing to watch, so it is asked until it says yes or any part dies."""
+        """Asks until the part is ready or any part dies, as a process that is starting has nothing to watch."""
 
         def ask() -> bool:
             if outage := self.failure():

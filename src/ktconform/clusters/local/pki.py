@@ -29,7 +29,7 @@ def signing_key() -> bytes:
 
 
 class Authority:
-    """Shaped so that Kueue takes it for its own and rotates nothing: RSA in PKCS#1, its name, over 90 days to run."""
+    """A CA that Kueue takes for its own, and so rotates nothing: RSA in PKCS#1, its name, over 90 days to run."""
 
     def __init__(self) -> None:
         self._key = rsa.generate_private_key(65537, 2048)

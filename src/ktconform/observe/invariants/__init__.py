@@ -51,7 +51,7 @@ class Audit:
 
 
 def audit(changes: Iterable[Change], circumstances: Circumstances) -> Audit:
-    """`changes` must be complete, and include the flavors and ClusterQueues. They may come in any order."""
+    """Holds a complete history, with its flavors and ClusterQueues and in any order, to the invariants."""
     state, result = InvariantState(circumstances), Audit()
     first: dict[tuple[str, str], Breach] = {}
     for change in sorted(changes, key=lambda each: each.revision):

@@ -23,7 +23,7 @@ def _starting_unit(state: InvariantState) -> Obj | None:
 
 
 def _belongs_to(state: InvariantState, pod: Obj, workload: Obj) -> bool:
-    """False for a Pod on its way out: an owner is deleted, or its Job has run since before this reservation."""
+    """Whether a Pod counts against it. Not if an owner is deleted, or its Job ran before this reservation."""
     if any(is_deleting(each) or uid_of(each) not in state.snapshot.live for each in state.snapshot.lineage(pod)):
         return False
     owner = controller_of(pod)

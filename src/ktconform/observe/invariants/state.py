@@ -105,7 +105,7 @@ class InvariantState:
                 self._allowed_until[uid_of(unit)] = self.change.at + self.given.grace
 
     def _close_if_stopped(self, unit: Obj) -> None:
-        """Once the suspension has reached every Job, only what was already under way may still start."""
+        """Ends the grace once the suspension has reached every Job: only what was under way may still start."""
         uid = uid_of(unit)
         if uid in self._allowed_until:
             tree = [self.snapshot.last[uid], *(job for kind in SUSPENDABLE for job in self.snapshot.below(uid, kind))]
@@ -143,7 +143,7 @@ class InvariantState:
         return next(iter(self._admitted.get(uid_of(unit), {}).values()), None)
 
     def may_run(self, unit: Obj) -> bool:
-        """It is admitted, or a stop has not yet had time to take hold."""
+        """Whether it is admitted, or a stop has not yet had time to take hold."""
         return bool(self.admission_of(unit)) or self.change.at <= self._allowed_until.get(uid_of(unit), -math.inf)
 
     def flavors_of(self, workload: Obj, pod_set: str = "") -> list[Obj]:

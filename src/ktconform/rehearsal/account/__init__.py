@@ -14,7 +14,7 @@ from ktconform.rehearsal.request import Request
 def account(
     request: Request, inventory: Inventory, world: PlannedWorld, verdicts: list[Verdict] | None = None
 ) -> list[Item]:
-    """Without verdicts it is the account of the plan, to which the runs can only add gaps."""
+    """Accounts for all input. Without verdicts it is that of the plan, to which the runs can only add gaps."""
     items = Account()
     inventories = [inventory, *filter(None, [inventory.new])]
     for each in inventories:

@@ -7,7 +7,7 @@ from ktconform.rehearsal.model import Item, Status
 
 
 class Account:
-    """A subject can be in several gaps. One that is in none keeps the first entry made for it."""
+    """The account while it is written. A subject can be in several gaps, and otherwise keeps its first entry."""
 
     def __init__(self) -> None:
         self._gaps: dict[tuple[str, str], dict[str, None]] = {}

@@ -45,7 +45,7 @@ def _jobs(account: Account, inventory: Inventory, world: PlannedWorld, verdicts:
 
 
 def _namespaces(account: Account, inventory: Inventory, world: PlannedWorld) -> None:
-    """A manifest with no namespace is applied with `kubectl -n`, or by a tool that sets one."""
+    """Names jobs whose queue is in another namespace, as `kubectl -n` or a tool may set theirs."""
     queues = defaultdict(list)
     for ref in map(Ref.of, inventory.of_kind("LocalQueue")):
         queues[ref.name].append(ref)

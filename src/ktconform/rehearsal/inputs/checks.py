@@ -42,7 +42,7 @@ def check(obj: Obj, place: Place) -> None:
 
 
 def check_configuration(config: Obj, place: Place) -> None:
-    """Only the parts that a rehearsal reads itself. The rest is for the controller to accept or refuse."""
+    """Checks the parts that a rehearsal reads itself. The rest is for the controller to accept or refuse."""
     for path in (("managedJobsNamespaceSelector",), ("integrations", "podOptions", "namespaceSelector")):
         _Check(config, place, hand_written=True).walk(dig(config, ".".join(path)), path, free_text=False)
 

@@ -122,7 +122,7 @@ def _yaml_escape(match: re.Match[str]) -> str:
 
 
 def _explain(error: Exception, text: str) -> tuple[int, str]:
-    """Never quotes the text, which may hold a credential."""
+    """The line and cause of a syntax error. It never quotes the text, which may hold a credential."""
     if isinstance(error, _Fault):
         line, cause = error.line, error.cause
     elif "maximum nesting depth" in str(getattr(error, "problem", "")):
@@ -160,7 +160,7 @@ class _Open:
 
 
 class _Builder:
-    """Works from the parser's events, so that a limit is met before the memory is spent."""
+    """Builds values from the parser's events, so that a limit is met before the memory is spent."""
 
     def __init__(self) -> None:
         self._values = 0

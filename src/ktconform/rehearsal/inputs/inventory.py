@@ -71,7 +71,7 @@ class Inventory:
 
     @cached_property
     def has_nodes(self) -> bool:
-        """Ask only once everything has been read."""
+        """Whether the input has nodes. Ask only once everything has been read."""
         return bool(self.of_kind("Node"))
 
     def read(self, found: Iterable[Text]) -> "Inventory":
@@ -119,7 +119,7 @@ class Inventory:
             self._skip(place.source, _NO_OBJECT, unread.in_text(place.source, str(value), _NO_OBJECT))
 
     def _take_patch(self, value: Any, place: Place) -> bool:
-        """A patch for a controller's ConfigMap replaces the whole configuration, which is one string."""
+        """Reads a patch for a controller's ConfigMap, which replaces the whole configuration."""
         return isinstance(value, dict) and self.settings.take_object(value | _CONFIG_MAP, place)
 
     def _take_object(self, obj: Obj, place: Place) -> None:
@@ -136,7 +136,7 @@ class Inventory:
         return self._take_other(obj, place)
 
     def _take_other(self, obj: Obj, place: Place) -> None:
-        """An object that is not kept."""
+        """Reads or skips an object that is not kept."""
         kind, name = obj["kind"], str(dig(obj, "metadata.name", ""))
         shown = str(Ref(kind, str(dig(obj, "metadata.namespace", "")), name)) if name else f"{kind} in {place.source}"
         self.seen[shown] = None
@@ -246,7 +246,7 @@ def read_settings(path: str, inventory: Inventory | None = None) -> AllSettings:
 
 
 def _without_nulls(value: Any) -> Any:
-    """A copy. To Kubernetes a null is a field left out."""
+    """A copy without nulls, which to Kubernetes are fields left out."""
     if isinstance(value, dict):
         return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value
@@ -263,7 +263,7 @@ def _is_kustomization(value: Any, place: Place) -> bool:
 
 
 def _refuse_near_miss(obj: Obj, place: Place) -> None:
-    """A misspelt job must not pass for an unrelated kind."""
+    """Refuses a misspelt job, which must not pass for an unrelated kind."""
     group, written = kinds.group_of(obj), obj["kind"].lower()
     if not (written.isascii() and written.replace("-", "").isalnum()):
         raise (place / "kind").fault("a kind is made of ASCII letters and digits")
@@ -278,6 +278,6 @@ def _refuse_near_miss(obj: Obj, place: Place) -> None:
 
 
 def _is_same(one: Obj, other: Obj) -> bool:
-    """Two dumps that overlap hold the same object, perhaps at different moments."""
+    """Whether two dumps that overlap hold the same object, perhaps at different moments."""
     uid = one["metadata"].get("uid")
     return one == other or bool(uid and uid == other["metadata"].get("uid") and one.get("spec") == other.get("spec"))

@@ -42,7 +42,7 @@ def export(api: Api, context: str, inventory: Inventory) -> None:
 
 
 def _kinds(inventory: Inventory) -> Iterator[tuple[str, str]]:
-    """Each with its group. Those that Kueue's configuration adds come last, once that has been read."""
+    """The kinds to export, with their groups. Those that Kueue's configuration adds come once that is read."""
     yield from {**kinds.GROUPS, **kinds.FOREIGN_GROUPS, "ConfigMap": "", "ResourceQuota": ""}.items()
     yield from ((kind, "admissionregistration.k8s.io") for kind in POLICIES)
     external = dig(inventory.settings["kueue"].config, "integrations.externalFrameworks")

@@ -10,7 +10,7 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 class Placeholders:
-    """Equal values stay equal, and an empty one stays empty."""
+    """Replaces environment values. Equal values stay equal, and an empty one stays empty."""
 
     def __init__(self) -> None:
         self._given: dict[str, str] = {}

@@ -32,7 +32,7 @@ def controller_of(recipe: Obj) -> str:
 
 
 def inline_values(recipe: Obj) -> Iterator[Any]:
-    """Each as a mapping, or as text."""
+    """The Helm values that a recipe holds, each as a mapping or as text."""
     return (values for key in _INLINE for values in values_of(recipe.get("spec"), key))
 
 

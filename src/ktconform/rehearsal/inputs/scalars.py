@@ -33,7 +33,7 @@ def resolve(text: str) -> Scalar:
 
 
 def as_key(value: Scalar) -> str:
-    """JSON has only strings for keys, so `on:` becomes "true"."""
+    """A scalar as a key. JSON has only strings for keys, so `on:` becomes "true"."""
     if isinstance(value, str):
         return value
     return "null" if value is None else str(value).lower()

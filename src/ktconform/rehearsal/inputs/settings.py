@@ -60,7 +60,7 @@ class Settings:
         return bool(self.config or self.gates or self.helm_values or self.has_deployment)
 
     def overlaid(self, new: "Settings") -> "Settings":
-        """Helm values replace everything. A configuration leaves the flags as they are, and a Deployment the file."""
+        """Lays new settings over these. Helm values replace all; a configuration or Deployment only its part."""
         if new.helm_values:
             return new
         result = self

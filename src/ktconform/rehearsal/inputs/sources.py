@@ -35,7 +35,7 @@ class Text:
 
 
 def texts(arguments: Sequence[str]) -> Iterator[Text]:
-    """Each file once. Folders are searched to any depth, in the order of their names, passing over hidden entries."""
+    """Reads each file once. Folders are searched to any depth, in the order of their names, but for hidden entries."""
     room = MAX_BYTES
     seen: set[str] = set()
     passed_over = []

@@ -55,7 +55,7 @@ class Unread:
 
 
 def in_text(subject: str, text: str, why: str) -> Unread | None:
-    """For a file or a document that is passed over, for the reason `why`."""
+    """The gap, if any, of a file or a document that is passed over for the reason `why`."""
     if subject.lower().endswith(_ARCHIVES):
         return Unread(subject, "unread-input", "an archive; unpack it")
     if (
@@ -73,7 +73,7 @@ def in_text(subject: str, text: str, why: str) -> Unread | None:
 
 
 def in_object(obj: Obj, shown: str) -> Unread | None:
-    """For an object of a kind that is not created in the copy."""
+    """The gap, if any, of an object of a kind that is not created in the copy."""
     kind, group = obj["kind"], kinds.group_of(obj)
     if kind in _INERT or group == kinds.KUEUE:
         return None
@@ -94,7 +94,7 @@ def in_object(obj: Obj, shown: str) -> Unread | None:
 
 
 def _named_in(text: str) -> str:
-    """Kueue's configuration names the other two, so Kueue comes first."""
+    """The controller that a text is about. Kueue's configuration names the other two, so Kueue comes first."""
     return next((name for name in ("kueue", "trainer", "jobset") if name in text.lower()), "kueue")
 
 

@@ -24,7 +24,7 @@ def answer(rehearsal: Rehearsal) -> Answer:
 
 
 def was_cut_short(rehearsal: Rehearsal) -> bool:
-    """After a refusal or a failure every job may be a gap, and accepting that would change nothing."""
+    """Whether a refusal or a failure ended it. Every job may then be a gap, and accepting that changes nothing."""
     return bool(_refusals(rehearsal) or rehearsal.problems)
 
 
@@ -64,7 +64,7 @@ def _refusals(rehearsal: Rehearsal) -> list[str]:
 
 
 def _has_open_gaps(rehearsal: Rehearsal) -> bool:
-    """An object that was not rehearsed is one too, unless it is in a gap, which then decides."""
+    """Whether a gap is open. An object that was not rehearsed counts as one, unless it is in a gap already."""
     if any(item.gap and not item.accepted for item in rehearsal.account):
         return True
     return any(not each.gaps for each in _with_outcome(rehearsal, "not-rehearsed"))
@@ -110,7 +110,7 @@ def _lesser(rehearsal: Rehearsal) -> list[str]:
 
 
 def _settings(rehearsal: Rehearsal) -> list[str]:
-    """A section that comes or goes is named before a field, and a field before the gates."""
+    """The changed settings, for the headline: sections that come or go, then fields, then gates."""
     changed = [each for each in rehearsal.configuration if each.effect in ("changed", "ignored")]
     changed.sort(key=lambda each: (each.field.startswith("featureGates"), "." in each.field))
     shown, rest = changed[:_SETTINGS_SHOWN], changed[_SETTINGS_SHOWN:]

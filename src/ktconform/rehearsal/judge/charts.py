@@ -38,7 +38,7 @@ def unread_values(settings: Settings, releases: Releases, say: Say) -> Iterator[
 
 
 def _unknown(values: Obj, known: Obj) -> Iterator[str]:
-    """Two levels deep. Below that, charts copy whole sections into their objects."""
+    """The keys that the chart lacks, two levels deep. Below that, charts copy whole sections."""
     for key, value in values.items():
         if key in _FREE_FORM:
             continue

@@ -24,7 +24,7 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 def checks(control: Findings, run: Findings) -> dict[Ref, list[Check]]:
-    """Nothing is blamed on an upgrade until the control has shown that it would not have happened anyway."""
+    """Compares a run with the control. Nothing is blamed on an upgrade that would have happened anyway."""
     if not control.complete or run.phase is None:
         return {}
     return {

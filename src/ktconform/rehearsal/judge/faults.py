@@ -25,12 +25,12 @@ class Fault:
 
     @property
     def is_told_once(self) -> bool:
-        """It is reported only the first time that it shows, which may be at another disturbance in another run."""
+        """Whether it is reported only the first time, which may be at another disturbance in another run."""
         return self.code.startswith(("INV", PANIC))
 
 
 def faults(disturbance: Disturbance, before: JobView, view: JobView, queued: bool, rules: Rules) -> list[Fault]:
-    """`queued` says that Kueue manages the job."""
+    """What is wrong with a job after a disturbance. `queued` says that Kueue manages it."""
     if view.gone:
         return [] if before.has_ended or disturbance == "finish" else [Fault("gone", "it was deleted")]
     found = list(_standing(view, queued))
@@ -93,7 +93,7 @@ def _charging(view: JobView, rules: Rules) -> Iterator[Fault]:
 
 
 def _too_large(view: JobView, rules: Rules) -> list[Fault]:
-    """The copy's quota has been raised, so that a job may be admitted here that would wait for ever."""
+    """The fault of a job that exceeds its queue's real ceiling, which the copy's raised quota would hide."""
     for workload in view.holding:
         queue = workload["status"]["admission"]["clusterQueue"]
         for assignment in assignments_of([workload]):

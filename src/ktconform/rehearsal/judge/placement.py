@@ -43,7 +43,7 @@ def _take_places(pods: list[Obj], room: Counter[Domain]) -> Obj | None:
 
 
 def lack_of_room(view: JobView) -> str:
-    """The copy's nodes have been enlarged, so that a job may run here that would wait for ever."""
+    """Why the real nodes could not hold a job, which the copy's enlarged ones would hide; empty if they could."""
     for pods in _pod_sets(view) if view.nodes else ():
         level, selector = _required(pods[0]), own_selector(pods[0], view).items()
         nodes = [node for node in view.nodes.values() if selector <= labels_of(node).items()]
@@ -59,7 +59,7 @@ def lack_of_room(view: JobView) -> str:
 
 
 def whereabouts(view: JobView, rules: Rules, *, with_nodes: bool = True) -> str:
-    """Such as `rack=r1 (n1, n2)`. Empty for a job that has no place in a topology."""
+    """Where its Pods run, such as `rack=r1 (n1, n2)`. Empty for a job that has no place in a topology."""
     placed = [each for each in assignments_of(view.holding) if topology.assigned_levels(each)]
     flavors = {flavor for each in placed for flavor in each.get("flavors", {}).values()}
     levels = dict.fromkeys(level for flavor in sorted(flavors) for level in rules.levels.get(flavor, ()))

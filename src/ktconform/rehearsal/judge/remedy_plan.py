@@ -45,7 +45,7 @@ class RemedyPlan:
         return advice
 
     def steps(self, upgrade: str, named: dict[Ref, list[str]]) -> list[Step]:
-        """`named` gives each job with all that it stands for."""
+        """The steps for the user. `named` gives each job with all that it stands for."""
 
         def step(text: str, refs: list[Ref], command: str = "") -> list[Step]:
             objects = [name for ref in refs for name in named.get(ref, [str(ref)])]

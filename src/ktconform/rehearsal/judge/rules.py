@@ -36,7 +36,7 @@ def rules(setting: list[Obj], kueue_config: Obj) -> Rules:
 
 
 def _ceilings(queues: list[Obj]) -> dict[tuple[str, str], Decimal]:
-    """A queue that may borrow without limit has none, as the input may lack the lenders."""
+    """The most that each queue can give. One that may borrow without limit has none, as lenders may be missing."""
     ceilings: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     for queue in queues:
         borrows = dig(queue, "spec.cohortName") or dig(queue, "spec.cohort")

@@ -10,7 +10,7 @@ _NO_ROOM = ("Insufficient ", "Too many pods", "free ports", "anti-affinity", "to
 
 
 def why_unscheduled(pod: Obj) -> str:
-    """Empty if it has a node, or if the scheduler has yet to see it."""
+    """The scheduler's reason; empty if the Pod has a node, or if the scheduler has yet to see it."""
     if dig(pod, "spec.nodeName") or dig(pod, "spec.schedulingGates"):
         return ""
     if (scheduler := dig(pod, "spec.schedulerName", DEFAULT_SCHEDULER)) != DEFAULT_SCHEDULER:

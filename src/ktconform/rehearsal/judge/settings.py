@@ -16,7 +16,7 @@ _UNCOMPARED = ("apiVersion", "kind", "featureGates", "visibilityServer", *INSTAL
 
 
 def changes(given: Obj, old: Effective, new: Effective, source: str) -> Iterator[Setting]:
-    """`given` is what the new release was started with."""
+    """What differs between two Kueues' loaded settings. `given` is what the new one was started with."""
     if not new[0]:
         return
     before, after = _meaning(old[0]), _meaning(new[0])
@@ -61,7 +61,7 @@ def _written(settings: Settings) -> dict[str, Any]:
 
 
 def _meaning(config: Obj) -> Obj:
-    """In v1beta1 a section has a switch; later, it is on by being there."""
+    """A configuration with its switches resolved. In v1beta1 a section has one; later, it is on by being there."""
     meaning = {}
     for key, value in config.items():
         if isinstance(value, dict) and str(config.get("apiVersion")).endswith("/v1beta1") and key in _SWITCHED:

@@ -35,7 +35,7 @@ class Judge:
         self._after_steps = compare.checks(evidence.control, evidence.remedied) if evidence.remedied else {}
 
     def verdicts(self) -> list[Verdict]:
-        """Worst first. Also records, in the inventory's notes, the gaps that only the runs could show."""
+        """The verdicts, worst first. Also notes the gaps that only the runs could show."""
         rehearsed = {job.ref: self._of_job(job) for job in self._world.jobs}
         found = []
         for job in self._world.jobs:
@@ -125,7 +125,7 @@ class Judge:
         return next((each.whereabouts for each in _sightings(job.ref, self._evidence.runs) if each.whereabouts), "")
 
     def _why_it_never_starts(self, job: Job) -> str:
-        """Empty if it had a Pod in some copy, or is not meant to have one."""
+        """Why a job never has a Pod; empty if it had one in some copy, or is not meant to have one."""
         runs = [self._control, *self._evidence.runs]
         views = [run.copies[job.ref] for run in runs if job.ref in run.copies]
         views += [sighting.view for sighting in _sightings(job.ref, runs) if sighting.view]
@@ -138,7 +138,7 @@ class Judge:
         return "; ".join([*faults[:1], *lacking[:1]]) or f"it stays {views[-1].state if views else job.state}"
 
     def _of_member(self, member: Job, stood_in: Verdict, rehearsed: dict[Ref, Verdict]) -> Verdict:
-        """It takes the outcome of the job that stood for it, and none of that job's figures."""
+        """The verdict of a group's member: the outcome of the job that stood for it, and none of its figures."""
         verdict = self._not_rehearsed(member.ref)
         # Whether a manifest runs or waits depends on the jobs before it, so another's state says nothing of its own.
         verdict.state = "" if member.state == "new" else member.state

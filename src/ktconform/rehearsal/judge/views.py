@@ -76,7 +76,7 @@ class JobView:
         return [pod for pod in self.pods if is_active(pod) and self._has_started(pod)]
 
     def _has_started(self, pod: Obj) -> bool:
-        """A Pod that lacks only room counts, as the copy's nodes get fuller than production's ever would."""
+        """Whether it runs or lacks only room, as the copy's nodes get fuller than production's ever would."""
         return dig(pod, "status.phase") == "Running" or lacks_only_room(pod, self.nodes.values())
 
     @property
@@ -131,7 +131,7 @@ class JobView:
 
     @property
     def reports_pods(self) -> bool:
-        """Kueue goes by a job's status to know whether it has stopped, so that must not lag when it is evicted."""
+        """Whether its status shows its Pods. Kueue goes by that to know whether an evicted job has stopped."""
         parts = dig(self.job, "status.jobsStatus") or dig(self.job, "status.replicatedJobsStatus")
         statuses = parts or [self.job.get("status", {})]
         return self.kind not in kinds.SUSPENDABLE or any(each.get("active") for each in statuses)
@@ -172,14 +172,14 @@ class JobView:
 
     @property
     def signature(self) -> tuple[object, ...]:
-        """Equal for two moments between which nothing has advanced."""
+        """A value that is equal for two moments between which nothing has advanced."""
         parts = (self.job, *self.workloads, *self.jobsets, *self.batch_jobs, *self.pods)
         states = sorted((part["kind"], state_of(part), is_deleting(part)) for part in parts)
         return (*states, len(self.running), sum(dig(job, "status.succeeded", 0) for job in self.batch_jobs))
 
 
 def is_under_way(pod: Obj) -> bool:
-    """The scheduler or the simulated kubelet has yet to act on it."""
+    """Whether the scheduler or the simulated kubelet has yet to act on it."""
     if is_deleting(pod):
         return not pod["metadata"].get("finalizers")
     is_free = is_active(pod) and not dig(pod, "spec.schedulingGates")

@@ -55,7 +55,7 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
 
 
 def _shipped(install: Install, jobs: list[Job]) -> Obj:
-    """Jobs of Pods that name a queue show that production has turned their integration on."""
+    """The release's own configuration, with the integrations that the queued jobs show to be on."""
     config = shipped.configuration(install.manifests)
     wanted = {KINDS[job.ref.kind].framework for job in jobs if job.queue and job.ref.kind in ("Pod", *SERVING)}
     if install.name == "kueue" and wanted:

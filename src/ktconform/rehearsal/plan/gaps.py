@@ -10,7 +10,7 @@ _CHECKS = "admission checks are removed, as their controllers do not run here, s
 
 
 def note_queues(inventory: Inventory, jobs: list[Job], stand_ins: list[Obj]) -> None:
-    """A stand-in is a gap only beside queues that are given. An input of jobs alone asks about the jobs alone."""
+    """Notes stand-in queues as a gap, if any queue was given. An input of jobs alone asks about the jobs alone."""
     supplied = {Ref.of(obj): obj for obj in stand_ins}
     objects = inventory.objects | supplied
     checked = [Ref.of(queue) for queue in inventory.of_kind("ClusterQueue") if admission_checks(queue)]

@@ -128,7 +128,7 @@ def find(inventory: Inventory) -> list[Job]:
 
 
 class _Family:
-    """Owners are matched by name, as a dump may lack the objects between a Workload and its job."""
+    """Finds owners by name, as a dump may lack the objects between a Workload and its job."""
 
     def __init__(self, inventory: Inventory) -> None:
         self._objects = inventory.objects | inventory.foreign

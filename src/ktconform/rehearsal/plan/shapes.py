@@ -64,7 +64,7 @@ def _groups(jobs: list[Job], *, by_size: bool) -> list[list[Job]]:
 
 
 def _magnitudes(job: Job) -> list[int]:
-    """Equal for jobs whose devices and counts are within a factor of two, which is where most limits are felt."""
+    """Sizes that are equal within a factor of two, which is where most limits are felt."""
     counted = (value for path, value in sorted(figures(job.manifest).items()) if "/" in path or path.endswith(COUNTS))
     return [int(value).bit_length() for value in counted]
 
@@ -119,7 +119,7 @@ def _marks(marked: dict[str, Any]) -> dict[str, Any]:
 
 
 def _outline(value: Any, key: str, by_size: bool) -> Any:
-    """Free text counts only by being there. Empty and false values are kept, as controllers have tripped on them."""
+    """A spec with free text blanked. Empty and false values are kept, as controllers have tripped on them."""
     if key in _OWN_TEXT or (key == "value" and str(value).startswith(kinds.HIDDEN)):
         return bool(value)
     if key in ("labels", "annotations") and isinstance(value, dict):
@@ -136,7 +136,7 @@ def _outline(value: Any, key: str, by_size: bool) -> Any:
 
 
 def _variable(variable: dict[str, Any]) -> str:
-    """Trainer reserves some names; the rest differ only in how they get their value."""
+    """What counts of a variable: its name if Trainer reserves that, and else how it gets its value."""
     name = str(variable.get("name"))
     reserved = name.startswith(("PET_", "OMPI_", "JAX_", "DMLC_", "FLUX_", "KUBEFLOW_", "STORAGE_URI"))
     return f"{name if reserved else ''} {sorted(variable)} {variable.get('value') == ''}"

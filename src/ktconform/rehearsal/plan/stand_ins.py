@@ -21,14 +21,14 @@ _VERSIONS = {
 
 
 def made(ref: Ref, **fields: object) -> Obj:
-    """One of Kueue's kinds is left without an apiVersion, to get that of the release."""
+    """Makes a stand-in. One of Kueue's kinds is left without an apiVersion, to get that of the release."""
     metadata = {"name": ref.name} | ({"namespace": ref.namespace} if ref.namespace else {})
     version = {"apiVersion": _VERSIONS[ref.kind]} if ref.kind in _VERSIONS else {}
     return {**version, "kind": ref.kind, "metadata": metadata, **fields}
 
 
 def stand_ins(inventory: Inventory, jobs: list[Job], *, with_kueue: bool, unused: Collection[str] = ()) -> list[Obj]:
-    """Nothing is built in the `unused` namespaces."""
+    """The objects that the input lacks. Nothing is built in the `unused` namespaces."""
     found: dict[Ref, Obj] = {}
     needs = [each for job in jobs for each in pods_needs(job, inventory)]
     if with_kueue:
@@ -82,7 +82,7 @@ def pods_needs(job: Job, inventory: Inventory) -> Iterator[Obj]:
 
 
 def bound_claim(namespace: str, name: str) -> list[Obj]:
-    """Bound from the start. Kubernetes's binder can take 15 s, and a Pod would read as unschedulable meanwhile."""
+    """A claim that is bound from the start, as a Pod would read as unschedulable while the binder takes 15 s."""
     volume, size = f"{namespace}.{name}"[:253].rstrip(".-"), {"storage": "1Gi"}
     shared = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
     source = {"hostPath": {"path": f"/{STAND_IN}"}, "claimRef": {"namespace": namespace, "name": name}}
@@ -134,7 +134,7 @@ def flavor_names(cluster_queue: Obj) -> list[str]:
 
 
 def _cluster_queue(name: str, jobs: list[Job], resources: list[str]) -> Obj:
-    """It has the flavors that its jobs run on, and one with a topology if they ask for that."""
+    """A stand-in queue, with the flavors that its jobs run on, and one with a topology if they ask for that."""
     assignments = [each for job in jobs for each in job.assignments]
     names = sorted({flavor for each in assignments for flavor in each.get("flavors", {}).values()}) or [STAND_IN]
     if topology.requested_levels([job.sources for job in jobs]) and not any(map(topology.domains, assignments)):
@@ -160,7 +160,7 @@ def _flavor(name: str, jobs: list[Job], inventory: Inventory) -> Iterator[Obj]:
 
 
 def _levels(assigned: list[str], jobs: list[Job], inventory: Inventory) -> list[str]:
-    """An assignment lists every level, unless the lowest is the hostname. Higher levels have fewer values."""
+    """The levels that assignments show: all, unless the lowest is the hostname. Higher ones have fewer values."""
     if assigned and topology.HOSTNAME not in assigned:
         return assigned
     labels = [labels_of(node) for node in inventory.of_kind("Node")]

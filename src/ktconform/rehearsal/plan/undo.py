@@ -73,7 +73,7 @@ def _is_kueues(entry: Obj) -> bool:
 
 
 def _undo_placement(template: Obj, pod_set: Obj | None, flavors: list[Obj]) -> None:
-    """A Workload remembers the placement that its job came with. Without one, a flavor's labels are taken out."""
+    """Restores the placement that the Workload remembers, or else takes out a flavor's labels."""
     spec = template.get("spec", {})
     if pod_set:
         for key in ("nodeSelector", "tolerations"):

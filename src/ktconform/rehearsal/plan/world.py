@@ -80,7 +80,7 @@ def _of_kind(objects: list[Obj], kind: str) -> list[Obj]:
 
 
 def _prepare(job: Job, inventory: Inventory) -> None:
-    """Also reads all that the rest of the plan will read of it, so that a malformed field stops no other job."""
+    """Prepares a job, and reads all that the plan will read of it, so that a malformed field stops no other."""
     with failing_alone(job):
         _without_ephemeral_claims(job.manifest, inventory.notes)
         for need in pods_needs(job, inventory):
@@ -129,7 +129,7 @@ def _without_ephemeral_claims(obj: Obj, notes: Notes) -> None:
 
 
 def _drop_unplayable_admissions(jobs: list[Job], setting: list[Obj], notes: Notes) -> None:
-    """An admission that names a queue or nodes which the copy lacks is left for Kueue to make anew."""
+    """Drops an admission that names a queue or nodes which the copy lacks, for Kueue to make anew."""
     queues = set(map(name_of, _of_kind(setting, "ClusterQueue")))
     labels = [labels_of(node).items() for node in _of_kind(setting, "Node")]
     for job in jobs:

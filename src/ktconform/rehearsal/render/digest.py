@@ -28,7 +28,7 @@ class Entry:
 
     @property
     def is_plain(self) -> bool:
-        """Its name says all that there is to say."""
+        """Whether its name says all that there is to say."""
         return self.verdict.outcome == "unaffected" and not self.verdict.gaps
 
     @property
@@ -85,7 +85,7 @@ class Digest:
 
     @property
     def gaps(self) -> list[Item]:
-        """When a rehearsal was cut short, the objects that it did not reach are shown only under their outcome."""
+        """The gaps to show. What a rehearsal that was cut short did not reach is only under its outcome."""
         unreached = ("jobs-not-rehearsed", "objects-not-rehearsed") if was_cut_short(self.rehearsal) else ()
         return [item for item in self.rehearsal.account if item.gap and item.gap not in unreached]
 
@@ -95,7 +95,7 @@ class Digest:
 
     @property
     def notes(self) -> list[Note]:
-        """Without what was skipped, where the account has it."""
+        """The notes to show, without what was skipped if the account has that."""
         accounted = {subject for item in self.rehearsal.account for subject in item.subjects}
         return [
             note

@@ -20,7 +20,7 @@ def render(rehearsal: Rehearsal) -> str:
 
 
 def _prose(text: str, limit: int = 700) -> str:
-    """Escaped, but for what is set off as `code`."""
+    """Escapes text, but for what is set off as `code`."""
     parts = text[:limit].split("`")
     if len(parts) % 2 == 0:
         return markdown(text, limit)

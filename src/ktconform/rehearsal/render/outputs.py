@@ -25,7 +25,7 @@ def load(path: Path) -> Rehearsal:
 
 
 def write_all(rehearsal: Rehearsal, out: Path) -> None:
-    """If writing stops half way, no earlier rehearsal's answer is left beside this one's record."""
+    """Writes the record and its pages, so that a stop half way leaves no earlier answer beside this one."""
     for name in DRAWN:
         (out / name).unlink(missing_ok=True)
     store.save(rehearsal, out / FILE)

@@ -20,7 +20,7 @@ class Auditor:
         self._reported: set[tuple[str, str]] = set()
 
     def new_breaches(self) -> dict[str, list[Fault]]:
-        """By the job's uid. Only a job that Kueue has given a Workload is held to them."""
+        """New breaches of invariants, by the job's uid. Only a job that has had a Workload is held to them."""
         copy, observer = self._copy, self._copy.observer
         managed = {
             uid for uid, view in observer.views.items() if observer.objects.ever_below(uid_of(view.job), "Workload")

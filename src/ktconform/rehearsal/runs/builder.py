@@ -23,7 +23,7 @@ _ENDED = ("finished", "failed")
 
 
 def needs_placing(jobs: list[Job]) -> bool:
-    """Kueue has yet to decide where some run. It does so once, and every other copy follows that."""
+    """Whether Kueue has yet to decide where some run. It does so once, and every other copy follows that."""
     return any(job.state == "new" or (job.state == "running" and job.queue and not job.admitted) for job in jobs)
 
 
@@ -124,7 +124,7 @@ class Builder:
         copy.observer.finishing |= {copy.uids[job.ref] for job in jobs if job.state == "finished"}
 
         def has_failed(view: JobView) -> bool:
-            """A deadline is the one quick way to fail a Job, whatever its retries."""
+            """Fails a job by a deadline, the one quick way whatever its retries, and says whether it is over."""
             if view.kind == "Pod" and view.running:
                 with copy.failing_alone(Ref.of(view.job)):
                     copy.patch(view.job, {"status": {"phase": "Failed"}}, "status")
@@ -139,7 +139,7 @@ class Builder:
         copy.observer.finishing.clear()
 
     def _with_old_runtime(self, jobs: list[Job]) -> None:
-        """Trainer keeps the runtime that a job was created with."""
+        """Creates jobs under the runtime that they were made with, as Trainer keeps that."""
         copy, ref = self._copy, jobs[0].runtime
         if ref is None or ref in copy.findings.unbuilt:
             return
@@ -159,7 +159,7 @@ class Builder:
         become(copy.world.judged[ref]["spec"])
 
     def _place(self, jobs: list[Job]) -> None:
-        """The queues are held. Jobs whose admission is known get it, and Kueue then decides on the others."""
+        """Gives jobs their known admissions while the queues are held, and lets Kueue decide on the others."""
         copy = self._copy
         wanted = {copy.uids[job.ref]: max(len(job.admitted), bool(job.queue)) for job in jobs}
         self._wait(jobs, lambda view: view.is_built and len(view.open_workloads) >= wanted[uid_of(view.job)])
@@ -182,7 +182,7 @@ class Builder:
             copy.give_up(job.ref, f"its admission cannot be replayed: {shortened(refusal.message)}")
 
     def _let_kueue_decide(self, jobs: list[Job]) -> None:
-        """One at a time, by priority and then in the order of the files, so that the result does not vary."""
+        """Lets Kueue admit jobs one at a time, by priority and file order, so that the result does not vary."""
         copy = self._copy
         turns = [job for job in jobs if job.ref.kind in kinds.SUSPENDABLE and copy.view(job).open_workloads]
         if not any(copy.view(job).open_workloads for job in jobs):
@@ -197,7 +197,7 @@ class Builder:
             copy.observer.until({copy.uids[job.ref]: _is_decided}, hurry=True)
 
     def _send_back(self, jobs: list[Job]) -> None:
-        """Whatever keeps these waiting in production is not in the input, so their queues are held in its place."""
+        """Queues these again behind a hold, as whatever keeps them waiting in production is not in the input."""
         copy = self._copy
         if not jobs:
             return
@@ -226,7 +226,7 @@ class Builder:
                     copy.queued.add(job.ref)
 
     def _make_unready(self, jobs: list[Job]) -> None:
-        """Kueue may evict a job that has been unready since long ago, so the admission gets its true time too."""
+        """Marks Pods unready, and gives the admission its true time, as Kueue may evict a job for a long wait."""
         copy = self._copy
         for job in jobs:
             with copy.failing_alone(job.ref):

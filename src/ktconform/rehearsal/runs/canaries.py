@@ -33,7 +33,7 @@ class ClusterCanaries:
         self._canaries = Canaries(self._api, dialect, None, self._timeouts, partial(self._create, _UNMANAGED))
 
     def restart(self, dialect: Dialect) -> None:
-        """Call it when a controller has been replaced."""
+        """Adapts to a controller that has been replaced."""
         self._dialect = dialect
         self._canaries.restart(dialect, None)
 

@@ -51,7 +51,7 @@ class UpgradableCluster:
         self._abandoned = False
 
     def start(self) -> list[Setting]:
-        """A controller that refuses the user's settings is run without them, and that is returned."""
+        """Starts the old releases. One that refuses the user's settings is run without them, and that is returned."""
         self._local.prepare()
         self._local.boot()
         self.api = self._local.api
@@ -66,7 +66,7 @@ class UpgradableCluster:
         return refusals
 
     def abandon(self) -> None:
-        """From another thread: the next wait fails."""
+        """Makes the next wait fail. Safe from any thread."""
         self._abandoned = True
 
     def stop(self) -> None:
@@ -90,11 +90,11 @@ class UpgradableCluster:
         return self.api.resource(version, kind) if version else None
 
     def await_watchable(self, resource: Resource) -> None:
-        """A kind's cache cannot fill while its conversion webhook is down, and each backs off on its own."""
+        """Waits until a kind can be watched. Its cache cannot fill while its conversion webhook is down."""
         self._local.host.await_ready(SERVER, lambda: can_watch(self.api, resource), _RECOVERY_SECONDS)
 
     def as_kubectl_sees(self, obj: Obj) -> Obj:
-        """A person edits a Kueue object in the preferred version, whose rules are not those of the stored one."""
+        """The object in the preferred version, in which a person edits it and whose rules differ."""
         preferred = self.api.request("GET", f"/apis/{kinds.KUEUE}").body["preferredVersion"]["groupVersion"]
         return {**obj, "apiVersion": preferred}
 
@@ -157,7 +157,7 @@ class UpgradableCluster:
             return False
 
     def _await(self, names: list[str], holds: Callable[[str], bool]) -> Setting | None:
-        """Settings are to blame only if a release exits twice with them and starts without them, as it then has."""
+        """Waits for controllers. Settings are to blame only if one exits twice with them and starts without."""
         exited = set()
         while True:
             try:
@@ -186,7 +186,7 @@ class UpgradableCluster:
         self._local.host.await_ready(TITLES[name], ask, _RECOVERY_SECONDS)
 
     def _remove_if_harmful(self, name: str, webhooks: Obj) -> Setting | None:
-        """Applying manifests removes nothing, so a webhook that the release does not serve stays registered."""
+        """Removes a webhook that fails writes. Applying manifests leaves one that the release does not serve."""
         try:
             self.canaries.try_writes()
         except Outage as outage:

@@ -63,7 +63,7 @@ class Copy:
 
     @contextmanager
     def failing_alone(self, ref: Ref) -> Iterator[None]:
-        """An exception gives up this object and no other, provided that the cluster still works."""
+        """Gives up this object and no other on an exception, provided that the cluster still works."""
         try:
             yield
         except CalledOff:
@@ -78,7 +78,7 @@ class Copy:
             self.give_up(ref, unforeseen(error))
 
     def give_up(self, ref: Ref, why: str) -> None:
-        """It stays, with any quota that it holds, but is disturbed no further."""
+        """Stops disturbing an object. It stays, with any quota that it holds."""
         self.findings.unbuilt.setdefault(ref, why)
 
     def view(self, job: Job) -> JobView:
@@ -89,7 +89,7 @@ class Copy:
         self.observer = JobObserver(self.cluster, [self.uids[job.ref] for job in self.jobs], nodes)
 
     def submit(self, job: Job, manifest: Obj, *, dry_run: bool = False) -> Obj:
-        """Production's Kubernetes may be newer, so its own kinds may have fields that are unknown here."""
+        """Creates a job. An export of Kubernetes's own kinds may be newer, and have fields unknown here."""
         strict = not job.exported or job.ref.kind in ("TrainJob", "JobSet")
         namespace = job.ref.namespace
         for template in dig(manifest, "spec.volumeClaimTemplates", []):
@@ -117,7 +117,7 @@ class Copy:
         return written
 
     def set_paused(self, view: JobView, paused: bool) -> list[Obj]:
-        """As a person would: on the Workloads where there are any, and otherwise on the job."""
+        """Pauses or resumes as a person would: on the Workloads where there are any, and otherwise on the job."""
         if view.open_workloads:
             changing = [each for each in view.open_workloads if dig(each, "spec.active", True) == paused]
             return [

@@ -92,7 +92,7 @@ class Disturber:
         copy.observer.finishing.clear()
 
     def resubmit(self) -> None:
-        """Each manifest under another name. The queues are held meanwhile, so that admission races with nothing."""
+        """Submits each manifest under another name, with the queues held so that admission races with nothing."""
         copy = self._copy
         hold(copy)
         jobs = [job for job in copy.world.jobs if job.ref not in copy.findings.unbuilt]
@@ -114,7 +114,7 @@ class Disturber:
         self._run(trials)
 
     def _submit_anew(self, job: Job) -> Obj | Sighting:
-        """One that stalled a controller, or that has no Pods to judge by, is only tried."""
+        """Submits a job again. One that stalled a controller, or has no Pods to judge by, is only tried."""
         manifest = _renamed(self._rewrite(job.manifest))
         stalls = job.ref not in self._copy.uids and manifest["spec"] == job.manifest["spec"]
         only_try = job.state == "idle" or stalls
@@ -132,7 +132,7 @@ class Disturber:
         return Sighting("resubmit", remark="accepted") if only_try else created
 
     def _is_sound(self, job: Job) -> bool:
-        """A job that is out of Kueue's hands, or half stopped, is not disturbed further."""
+        """Whether it can be disturbed further: not if it is out of Kueue's hands, or half stopped."""
         view = self._copy.view(job)
         return not view.is_suspended and (bool(view.holding) or job.ref not in self._copy.queued)
 
@@ -213,7 +213,7 @@ class Disturber:
         return sighting
 
     def _lost(self, trial: _Trial, view: JobView) -> list[str]:
-        """Of the user's own fields. Kueue may replace a list of tolerations, which the Pods then show."""
+        """The user's fields that are gone. Kueue may replace a list of tolerations, which the Pods then show."""
         wanted = self._rewrite(trial.job.manifest)["spec"]
         lost = missing(wanted, view.job["spec"], "spec") if view.kind == trial.job.ref.kind else ()
         return [path for path in lost if ".tolerations" not in path and path != "spec.suspend"]
@@ -224,7 +224,7 @@ def refused(message: str) -> Fault:
 
 
 def _may_stay(fault: Fault) -> bool:
-    """No wait would mend it."""
+    """Whether no wait would mend it."""
     return fault.code.startswith((UNDERCHARGED, TOO_LARGE))
 
 
@@ -234,7 +234,7 @@ def _can_finish(view: JobView) -> bool:
 
 
 def _renamed(manifest: Obj) -> Obj:
-    """The new name is as long as the old, unless that is short, as releases differ in the longest that they take."""
+    """A copy under a name as long as the old, unless that is short, as releases differ in the longest they take."""
     result, name = copied(manifest), name_of(manifest)
     mark = hashlib.sha256(name.encode()).hexdigest()[:4]
     result["metadata"]["name"] = f"{name}-{mark}" if len(name) < 20 else name[:-4] + mark

@@ -35,7 +35,7 @@ _LONGEST = 600
 
 @dataclass(frozen=True)
 class Unreadable:
-    """A stored object that a controller cannot decode keeps it from listing any of that kind."""
+    """A stored object that a controller cannot decode, which keeps it from listing any of that kind."""
 
     kind: str
     field: str
@@ -50,7 +50,7 @@ def shortened(message: str) -> str:
 
 
 class Log:
-    """One start of one controller. Each question reads only what has been added since the last."""
+    """The log of one start of one controller. Each question reads only what has been added since the last."""
 
     def __init__(self, path: Path, start: int) -> None:
         self._path = path

@@ -114,7 +114,7 @@ class JobObserver(Observer):
         return result
 
     def _deadline(self, began: float) -> float:
-        """There is none, as a job that loops counts as still."""
+        """Never, as a job that loops counts as still."""
         return math.inf
 
     def _take_in(self, changes: list[tuple[Change, Obj | None]]) -> None:

@@ -13,7 +13,7 @@ from ktconform.rehearsal.trees import missing
 
 
 def read_back(copy: Copy) -> None:
-    """Each is read in the version that its file has, as the user's tools will read it."""
+    """Reads each object back in the version that its file has, as the user's tools will."""
     created = {Ref.of(obj): obj for obj in copy.world.setting}
 
     def read(ref: Ref) -> Sighting:

@@ -31,7 +31,7 @@ class Queues:
         self._are_wide = False
 
     def _patch(self, obj: Obj, spec: Obj) -> Obj:
-        """In the stored version, as the one in the user's file may be gone."""
+        """Patches a spec in the stored version, as the one in the user's file may be gone."""
         resource = self._cluster.resource(obj["kind"])
         version = resource.api_version if resource else obj["apiVersion"]
         return self._cluster.api.patch({**obj, "apiVersion": version}, {"spec": spec}).body
@@ -40,7 +40,7 @@ class Queues:
         return [self._patch(queue, {"stopPolicy": "Hold"}) for queue in self._of["ClusterQueue"] if self._can_hold]
 
     def release(self) -> None:
-        """A queue that production holds stays held, until quota is freed."""
+        """Lifts our holds. A queue that production holds stays held, until quota is freed."""
         for queue in self._of["ClusterQueue"] if self._can_hold else ():
             self._patch(queue, {"stopPolicy": "None" if self._are_wide else dig(queue, "spec.stopPolicy", "None")})
 
@@ -57,7 +57,7 @@ class Queues:
         self._patch({"kind": "LocalQueue", "metadata": {"namespace": namespace, "name": name}}, {"stopPolicy": "Hold"})
 
     def widen(self, *, nodes: bool = True) -> None:
-        """Room for every job at once, so that none depends on another's fate."""
+        """Makes room for every job at once, so that none depends on another's fate."""
         self._are_wide = True
         for node in self._of["Node"] if nodes else ():
             room = {name: str(max(quantity(has), plenty(name))) for name, has in _allocatable(node).items()}
@@ -132,7 +132,7 @@ def _allocatable(node: Obj) -> dict[str, str]:
 
 
 def _widened(groups: list[Obj]) -> list[Obj]:
-    """A flavor with none of a resource keeps none, unless no flavor has any."""
+    """The groups with ample quota. A flavor with none of a resource keeps none, unless no flavor has any."""
     groups = list(copied(groups))
     for group in groups:
         quotas = [quota for flavor in group.get("flavors", []) for quota in flavor.get("resources", [])]

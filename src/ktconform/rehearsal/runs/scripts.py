@@ -112,7 +112,7 @@ class RehearsalRun:
             self.findings.settings += settings.changes(setup.config, kueue, now, setup.source)
 
     def _steps(self, steps: list[list[str]], setups: Mapping[str, Setup], verb: str = "upgrading") -> None:
-        """The cluster comes to rest between two steps, as it does while a person checks the first."""
+        """Takes each step of an upgrade, with rest between two, as while a person checks the first."""
         for number, names in enumerate(steps):
             if number:
                 self._copy.observer.until(None)
@@ -135,7 +135,7 @@ class RehearsalRun:
         self._say("done")
 
     def _control(self) -> None:
-        """The same controllers are restarted, so that what any restart would do is not blamed on the upgrade."""
+        """Restarts the same controllers, so that what any restart would do is not blamed on the upgrade."""
         self._steps(
             [[name for step in self._request.steps() for name in step]], dict(self.cluster.setups), "restarting"
         )

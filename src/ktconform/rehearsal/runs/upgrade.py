@@ -26,9 +26,9 @@ def upgrade(copy: Copy, setups: list[Setup]) -> None:
 
 
 def wake(copy: Copy, owned: list[Obj]) -> None:
-    """A controller whose writes have failed for a while waits ever longer to try again.
+    """Touches owned objects, to cut short the back-off of a controller whose writes have been failing.
 
-    A change to what it owns cuts that wait short. The users' own objects are not written, as that would alter them.
+    The users' own objects are not written, as that would alter them.
     """
 
     def touch(obj: Obj) -> None:
@@ -59,7 +59,7 @@ def _set_aside(copy: Copy, part: str, unreadable: Unreadable) -> None:
 
 
 def _at(value: Any, path: list[str]) -> Iterator[Any]:
-    """Go's path has no list indexes, and may name embedded structs that JSON does not have."""
+    """The values at a Go path, which has no list indexes and may name embedded structs that JSON lacks."""
     if isinstance(value, list) and path:
         for item in value:
             yield from _at(item, path)

@@ -85,7 +85,7 @@ def _something_ran(report: Report) -> bool:
 
 
 def _pairs(old: Report, new: Report) -> Iterator[tuple[ScenarioResult | None, ScenarioResult | None]]:
-    """By id, or else by alias: either run may come from the later ktconform, in which ids were merged."""
+    """Matches scenarios by id, or else by alias, as either run may come from after ids were merged."""
     by_name = {name: each for each in new.scenarios for name in each.aliases} | {
         each.id: each for each in new.scenarios
     }

@@ -85,7 +85,7 @@ def _grouped(results: Iterable[ScenarioResult], title: Callable[[ScenarioResult]
 
 
 def _by_defect(results: list[ScenarioResult]) -> list[Group]:
-    """A scenario that shows several defects is listed under its first."""
+    """Groups scenarios by defect. One that shows several is listed under its first."""
 
     def known(result: ScenarioResult) -> Known | None:
         return next((finding.known for finding in result.findings if finding.known), None)
@@ -107,6 +107,6 @@ def _shares(digest: Digest) -> list[tuple[Outcome, float, float]]:
 
 
 def _relative_link(folder: str) -> str:
-    """Empty for a path that leaves the report's own folder."""
+    """A link to a path; empty for one that leaves the report's own folder."""
     path = PurePosixPath(plain(folder))
     return "" if path.is_absolute() or ".." in path.parts else f"./{quote(str(path))}/"

@@ -49,7 +49,7 @@ def as_markdown(table: Table) -> str:
 
 
 def as_html(table: Table, out: Path | None = None) -> str:
-    """A run's own page is linked to if it lies beside its report, and `out` says where this one will."""
+    """The page, to be written to `out`. It links to each run's own page, if that lies beside its report."""
 
     def page_of(run: Run) -> str:
         page = run.path.with_name("report.html")
@@ -61,7 +61,7 @@ def as_html(table: Table, out: Path | None = None) -> str:
 
 
 def why(run: Run) -> str:
-    """Empty where nothing is amiss."""
+    """What is amiss; empty if nothing is."""
     digest = run.digest
     if digest.report.mismatch:
         return one_line(digest.report.mismatch.summary, 400)

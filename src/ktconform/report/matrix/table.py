@@ -47,7 +47,7 @@ class Run:
 
     @property
     def figures(self) -> str:
-        """Few enough for a cell. What a mismatched pair fails to do is not worth counting."""
+        """Counts that fit a cell. What a mismatched pair fails to do is not worth counting."""
         counts = self.digest.verdict.counts
         untold = ("not-applicable", "not-implemented")
         shown: dict[Outcome, int] = {each: counts[each] for each in counts if each not in untold}
@@ -82,7 +82,7 @@ class Table:
         return [run for run in self.runs if (run.kueue, run.trainer) == (kueue, trainer)]
 
     def distinction(self, run: Run) -> str:
-        """Empty unless its cell has other runs."""
+        """What sets it apart; empty unless its cell has other runs."""
         others = [other for other in self.cell(run.kueue, run.trainer) if other is not run]
         own = [each for each in run.circumstances if any(each not in other.circumstances for other in others)]
         return ", ".join(own) or (str(run.path) if others else "")
@@ -157,7 +157,7 @@ def _seen(run: Run, known: Known, scenarios: set[str]) -> str:
 
 
 def _age(release: str) -> tuple[tuple[int, ...], bool, list[int], str]:
-    """A pre-release comes before its release, and `none` before all."""
+    """A key that sorts releases: a pre-release before its release, and `none` before all."""
     try:
         version = Version.parse(release)
     except ValueError:

@@ -49,7 +49,7 @@ def render(spec: Spec, reference: Reference, witnesses: Mapping[str, str]) -> di
 
 
 def page_of(part: Feature | Requirement | Scenario) -> str:
-    """`features/kueue/tolerations.feature` is `features.kueue.tolerations.html`."""
+    """A feature's page: `features/kueue/tolerations.feature` is `features.kueue.tolerations.html`."""
     return ".".join([*PurePosixPath(part.file).with_suffix("").parts, "html"])
 
 

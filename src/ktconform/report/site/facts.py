@@ -28,7 +28,7 @@ def releases(rule: Requirement) -> str:
 
 
 def spelt(releases: str) -> str:
-    """In a range, a name without a bound means every release."""
+    """A range in words, where a name without a bound means every release."""
     return re.sub(r"\b([A-Z][A-Za-z]+)\b(?! from | before )", r"any \1", releases)
 
 
