@@ -135,6 +135,7 @@ OLD_NAMES = {
     "scenario.world:ABOUT_THE_ANSWER": "compat.retired:ABOUT_THE_ANSWER",
     "spec.reader:SETTING": "compat.retired:SETTING",
     "spec.reader:load_spec": "language.suite:load_spec",
+    "spec.reader:read_feature": "compat.retired:read_feature",
 }
 
 OLD_KEYWORDS = [

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ktconform.clusters.base import Cluster
@@ -25,7 +26,8 @@ from ktconform.observe.canaries import NAME, Canaries
 from ktconform.observe.retry import retrying
 from ktconform.observe.timeouts import Timeouts
 from ktconform.rehearsal.runs.canaries import ClusterCanaries
-from ktconform.spec.model import Role, Scenario, Step
+from ktconform.spec.model import Feature, Role, Scenario, Step
+from ktconform.spec.reader import parse_feature
 
 ABOUT_THE_ANSWER = "the request "
 CHANNEL = "KTCONFORM_CHANNEL"
@@ -48,6 +50,10 @@ def phrase(template: str, *, table: Any = None, **choices: str) -> Callable[[Fun
         return phrases.phrase(template, role=role, needs=None if is_check else needed, table=table, **choices)(function)
 
     return define
+
+
+def read_feature(path: Path, folder: Path) -> Feature:
+    return our_vocabulary().bind([parse_feature(path, folder)]).features[0]
 
 
 def _scenario(steps: str) -> Scenario:

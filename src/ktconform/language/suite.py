@@ -12,8 +12,9 @@ from ktconform.language.needs import Needs
 from ktconform.language.phrases import Definition
 from ktconform.layout import FEATURES
 from ktconform.model.controllers import with_dependencies
+from ktconform.model.kinds import KINDS
 from ktconform.spec.model import Feature, Scenario, Spec, Step
-from ktconform.spec.reader import feature_files, read_feature
+from ktconform.spec.reader import feature_files, parse_feature
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,13 @@ class Vocabulary:
         )
 
     def _needs(self, step: Step, scenario: Scenario) -> Needs:
-        """What a step needs: nothing if it makes no sense, which the linter reports."""
+        """What a step needs. One that makes no sense never runs, and is listed under the kinds that it names."""
         for definition in self.matching(step):
             with contextlib.suppress(ValueError, BadInput):
                 return definition.needs(step, scenario.folder)
-        return Needs()
+        words = step.text.split()
+        named = needs.total(needs.of_kind(word) for word in words if word in KINDS)
+        return named + needs.KUEUE if "queued" in words else named
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def our_vocabulary() -> Vocabulary:
 @cache
 def load_spec(folder: Path = FEATURES) -> Spec:
     """The features in a folder, bound to our own steps."""
-    return our_vocabulary().bind([read_feature(path, folder) for path in feature_files(folder)])
+    return our_vocabulary().bind([parse_feature(path, folder) for path in feature_files(folder)])
 
 
 def our_suite() -> Suite:

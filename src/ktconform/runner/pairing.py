@@ -6,7 +6,7 @@ from ktconform.layout import FEATURES
 from ktconform.releases.catalogue import catalogue
 from ktconform.report.model import Mismatch, ScenarioResult
 from ktconform.spec.model import Scenario, Spec, Symptom
-from ktconform.spec.reader import read_feature
+from ktconform.spec.reader import parse_feature
 
 TRIAL = "PAIR-01/first-trainjob"
 REASON = "these releases cannot run a queued TrainJob together"
@@ -24,7 +24,7 @@ def with_trial(suite: Suite) -> Suite:
     """Adds our trial of the pair to a user's suite that queues a TrainJob."""
     if TRIAL in suite.spec.scenarios or not any(map(depends_on_it, suite.spec.each_scenario())):
         return suite
-    ours = suite.vocabulary.bind([read_feature(FEATURES / "together" / "pairing.feature", FEATURES)])
+    ours = suite.vocabulary.bind([parse_feature(FEATURES / "together" / "pairing.feature", FEATURES)])
     return Suite(Spec((*suite.spec.features, *ours.features)), suite.vocabulary)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ktconform.errors import BadInput
 from ktconform.layout import FEATURES
 from ktconform.spec.model import Feature, Requirement, Spec
-from ktconform.spec.reader import NEEDS, Node, children, feature_files, line_of, parse_tree, read_feature
+from ktconform.spec.reader import NEEDS, Node, children, feature_files, line_of, parse_feature, parse_tree
 from ktconform.spec.selection import FOUNDING
 from ktconform.spec.versions import CONTROLLERS
 
@@ -28,7 +28,7 @@ def lint(folder: Path, *more: Path) -> tuple[Spec, list[str]]:
     for given in (folder, *more):
         for path in feature_files(given):
             try:
-                feature = read_feature(path, given if given.is_dir() else given.parent)
+                feature = parse_feature(path, given if given.is_dir() else given.parent)
                 read.setdefault(path.resolve(), (feature, parse_tree(path), given == FEATURES))
             except BadInput as error:
                 mistakes.append(str(error))

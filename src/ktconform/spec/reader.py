@@ -52,7 +52,7 @@ def line_of(node: Node) -> int:
     return int(node["location"]["line"])
 
 
-def read_feature(path: Path, folder: Path) -> Feature:
+def parse_feature(path: Path, folder: Path) -> Feature:
     """A feature as it is written. What its steps need is added when they are bound to phrases."""
     return _Reader(path, folder).feature()
 
