@@ -2,7 +2,7 @@
 
     python benchmarks/repeat.py --runs 20 --busy 5 [flags for ktconform run]
 
-Every second run is shuffled. The last `--busy` runs share the machine with a spinning process on each core.
+Every second run is shuffled, or all. The last `--busy` runs share the machine with a spinning process on each core.
 """
 
 import argparse
@@ -45,11 +45,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--busy", type=int, default=0)
+    parser.add_argument("--shuffle-all", action="store_true")
     parser.add_argument("--out", type=Path, default=Path("ktconform-out"))
     arguments, flags = parser.parse_known_args()
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for number in range(1, arguments.runs + 1):
-        busy, shuffled = number > arguments.runs - arguments.busy, number % 2 == 0
+        busy, shuffled = number > arguments.runs - arguments.busy, arguments.shuffle_all or number % 2 == 0
         report = run_once(arguments.out / str(number), flags + ["--shuffle", str(number)] * shuffled, busy=busy)
         for result in report.scenarios:
             seen[result.id][result.outcome] += 1
