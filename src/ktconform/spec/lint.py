@@ -28,7 +28,7 @@ def lint(folder: Path, *more: Path) -> tuple[Spec, list[str]]:
     for given in (folder, *more):
         for path in feature_files(given):
             try:
-                feature = parse_feature(path, given if given.is_dir() else given.parent)
+                feature = parse_feature(path, given if given.is_dir() else given.parent, from_here=True)
                 read.setdefault(path.resolve(), (feature, parse_tree(path), given == FEATURES))
             except BadInput as error:
                 mistakes.append(str(error))

@@ -52,9 +52,12 @@ def line_of(node: Node) -> int:
     return int(node["location"]["line"])
 
 
-def parse_feature(path: Path, folder: Path) -> Feature:
-    """A feature as it is written. What its steps need is added when they are bound to phrases."""
-    return _Reader(path, folder).feature()
+def parse_feature(path: Path, folder: Path, *, from_here: bool = False) -> Feature:
+    """A feature as it is written. What its steps need is added when they are bound to phrases.
+
+    Its file is named from the folder on. With `from_here`, a user's is named from the working directory if it is below.
+    """
+    return _Reader(path, folder, from_here).feature()
 
 
 @contextmanager
@@ -76,13 +79,13 @@ def _slug(text: str, node: Node) -> str:
 class _Reader:
     """Reads one file. A user's may be plain Gherkin: a Feature then counts as a Rule, and ids come from titles."""
 
-    def __init__(self, path: Path, folder: Path) -> None:
+    def __init__(self, path: Path, folder: Path, from_here: bool) -> None:
         self._path = path
         self._tree = parse_tree(path)
         self._plain = folder != FEATURES
         self._stem = path.relative_to(folder).with_suffix("").as_posix()
         whole = path.resolve()
-        is_near = self._plain and whole.is_relative_to(Path.cwd())
+        is_near = from_here and self._plain and whole.is_relative_to(Path.cwd())
         shown = whole.relative_to(Path.cwd()) if is_near else Path(folder.resolve().name, path.relative_to(folder))
         self._file = shown.as_posix()
 
