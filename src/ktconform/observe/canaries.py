@@ -25,6 +25,8 @@ from ktconform.observe.timeouts import Timeouts
 from ktconform.spec.versions import TITLES, Range, Releases
 
 NAME = "canary"
+_PREFIX = f"ktconform-{NAME}"
+"""Starts the name of each object and of its queue, as a rehearsal puts them beside a user's own."""
 CONDITIONS = "status.conditions"
 JOB_CONTROLLER = KINDS["Job"].status_by
 _KUEUE = TITLES["kueue"]
@@ -49,11 +51,11 @@ def canary_object(kind: str, name: str) -> Obj:
     """An object that waits for ever: a job names a queue that is not there, and its Pods a scheduler that is not."""
     obj = blueprint(kind, name, {"schedulerName": NOBODYS_SCHEDULER})
     if KINDS[kind].held_by:
-        obj["metadata"]["labels"] = {marks.QUEUE: NAME}
+        obj["metadata"]["labels"] = {marks.QUEUE: _PREFIX}
     if KINDS[kind].held_by == "suspend":
         obj["spec"]["suspend"] = True
     if kind == "TrainJob":
-        obj["spec"]["runtimeRef"] = {"kind": "TrainingRuntime", "name": f"{NAME}-trainingruntime"}
+        obj["spec"]["runtimeRef"] = {"kind": "TrainingRuntime", "name": f"{_PREFIX}-trainingruntime"}
     return obj
 
 
@@ -61,7 +63,7 @@ def answers(api: Api, canary: Canary, timeout: float) -> bool:
     """Whether the controller reacts to a change in time. It has then seen every earlier change to that kind too."""
     wanted, patch = canary.value, dict[str, object]()
     if canary.job:
-        wanted = f"{NAME}-{secrets.token_hex(4)}"
+        wanted = f"{_PREFIX}-{secrets.token_hex(4)}"
         put(patch, "metadata.labels", {marks.QUEUE: wanted})
     else:
         # An empty list, as a TrainJob's status may hold nothing else yet, and its CRD refuses one with no field.
@@ -154,7 +156,7 @@ class Canaries:
             yield Canary(KINDS[kind].status_by, obj | {"apiVersion": versions[kind]}, CONDITIONS)
 
     def _make(self, kind: str, *, dry_run: bool = False) -> Obj:
-        obj = canary_object(kind, "trial" if dry_run else f"{NAME}-{kind.lower()}")
+        obj = canary_object(kind, f"{_PREFIX}-{'trial' if dry_run else kind.lower()}")
         if dry_run and KINDS[kind].held_by == "suspend":
             obj["spec"]["suspend"] = False
         patience = self._timeouts.patience
@@ -230,7 +232,7 @@ class Canaries:
         job = self._jobs[kind] = self._jobs.get(kind) or self._make(kind)
         if not (workload := self._workload_of(job, self._timeouts.canary)):
             raise Unproven(_KUEUE, f"it made no Workload for the queued {describe(job)}")
-        return Canary(_KUEUE, workload, "spec.queueName", NAME, job if KINDS[kind].canary == "label" else None)
+        return Canary(_KUEUE, workload, "spec.queueName", _PREFIX, job if KINDS[kind].canary == "label" else None)
 
     def _workload_of(self, job: Obj, seconds: float) -> Obj | None:
         history = History(self._api)

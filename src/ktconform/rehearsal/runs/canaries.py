@@ -42,8 +42,7 @@ class ClusterCanaries:
         self._canaries.queue_with(partial(self._create, namespace))
 
     def _create(self, namespace: str, obj: Obj, dry_run: bool) -> Obj:
-        metadata = {"name": f"ktconform-{obj['metadata']['name']}"} if dry_run else obj["metadata"]
-        metadata = obj["metadata"] | metadata | ({"namespace": namespace} if KINDS[obj["kind"]].namespaced else {})
+        metadata = obj["metadata"] | ({"namespace": namespace} if KINDS[obj["kind"]].namespaced else {})
         if namespace == _UNMANAGED:
             metadata.pop("labels", None)
         return self._api.create(self._dialect.write(obj | {"metadata": metadata}), dry_run=dry_run).body
@@ -52,7 +51,7 @@ class ClusterCanaries:
         """Raises an Outage if a webhook does not answer. A refusal is an answer."""
         for kind in self._dialect.api_versions().keys() & _WITH_WEBHOOKS:
             with contextlib.suppress(Refused):
-                self._create(_UNMANAGED, canary_object(kind, "trial"), dry_run=True)
+                self._create(_UNMANAGED, canary_object(kind, "ktconform-trial"), dry_run=True)
 
     def answers(self, part: str, seconds: float) -> bool:
         """Whether that controller is alive."""
