@@ -117,7 +117,14 @@ WorkloadPriorityClass:
   namespaced: false
   named_at: [labels.kueue.x-k8s.io/priority-class]
   blueprint: {value: 0}
-Topology: {controller: kueue, namespaced: false, named_at: [topologyName], rehearsal: judged}
+Topology:
+  controller: kueue
+  rehearsal: judged
+  role: fixture
+  words: [topology]
+  namespaced: false
+  named_at: [topologyName]
+  blueprint: {spec: {}}
 ResourceFlavor:
   controller: kueue
   rehearsal: judged
@@ -126,7 +133,14 @@ ResourceFlavor:
   namespaced: false
   named_at: [flavors.name, onFlavors]
   blueprint: {spec: {}}
-Cohort: {controller: kueue, namespaced: false, named_at: [cohortName, spec.cohort, parentName], rehearsal: judged}
+Cohort:
+  controller: kueue
+  rehearsal: judged
+  role: fixture
+  words: [cohort]
+  namespaced: false
+  named_at: [cohortName, spec.cohort, parentName]
+  blueprint: {spec: {}}
 ClusterQueue:
   controller: kueue
   rehearsal: judged

@@ -10,7 +10,8 @@
 #   needs    the controller without which it means nothing
 #   amounts  its items are amounts of resources
 #   of       the kinds on which a trait with no path can be looked for
-# A trait with no path is worked out by language/readers.py or writers.py.
+# A trait with no path is worked out by language/readers.py or writers.py, or by a function marked @reads or @writes.
+# Each other YAML file here adds the traits of one area.
 
 # Any object
 label: {means: One of its own labels., codec: pairs, partial: true, any: metadata.labels, Update: labels}

@@ -136,3 +136,8 @@ READERS: dict[str, Reader] = {
     ),
     "usage": _usage,
 }
+
+
+def reads(trait: str) -> Callable[[Reader], Reader]:
+    """Defines how a trait with no path is looked for."""
+    return lambda reader: READERS.setdefault(trait, reader)

@@ -1,4 +1,4 @@
-"""Traits as steps write them, and where each lives in an object. `steps/traits.yaml` lists them."""
+"""Traits as steps write them, and where each lives in an object. The YAML files in `steps/` list them."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,8 @@ _SCOPE = r' (for job|for container|for init container|for flavor|in override) "(
 
 @cache
 def definitions() -> dict[str, Obj]:
-    return dict(read_yaml(STEPS / "traits.yaml"))
+    files = sorted(STEPS.glob("*.yaml"), key=lambda path: (path.stem != "traits", path))
+    return {name: definition for path in files for name, definition in read_yaml(path).items()}
 
 
 @dataclass(frozen=True)

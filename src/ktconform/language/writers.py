@@ -27,6 +27,9 @@ class Surroundings(Protocol):
     def admission_check(self, sort: str) -> str: ...
 
 
+Writer = Callable[[Obj, str, Trait, Surroundings], None]
+
+
 def give(obj: Obj, kind: str, traits: Iterable[Trait], around: Surroundings, *, adding: bool = False) -> None:
     """Gives traits to an object. Each replaces what was there, unless it is partial or `adding` is set."""
     for trait in traits:
@@ -144,11 +147,11 @@ def _quota(queue: Obj, _: str, trait: Trait, around: Surroundings) -> None:
             flavor["resources"] = [{"name": name, "nominalQuota": amount} for name, amount in quota.items()]
 
 
-def _at(path: str, value: Callable[[str, Surroundings], Any]) -> Callable[[Obj, str, Trait, Surroundings], None]:
+def _at(path: str, value: Callable[[str, Surroundings], Any]) -> Writer:
     return lambda obj, _, trait, around: put(obj, path, value(trait.items[0], around))
 
 
-WRITERS: dict[str, Callable[[Obj, str, Trait, Surroundings], None]] = {
+WRITERS: dict[str, Writer] = {
     "jobs": _jobs,
     "overrides": _overrides,
     "override count": _override_count,
@@ -166,3 +169,8 @@ WRITERS: dict[str, Callable[[Obj, str, Trait, Surroundings], None]] = {
         "spec.admissionChecksStrategy.admissionChecks", lambda sort, around: [{"name": around.admission_check(sort)}]
     ),
 }
+
+
+def writes(trait: str) -> Callable[[Writer], Writer]:
+    """Defines how a trait with no path is given."""
+    return lambda writer: WRITERS.setdefault(trait, writer)

@@ -12,6 +12,7 @@ from ktconform.spec.versions import TITLES
 _NEEDS = {
     "nodes": "it needs simulated Nodes",
     "containers": "it needs real containers, which only --cluster kind runs",
+    "quiet nodes": "it needs a cluster whose other Nodes do not change",
     "disturbance": "it would disturb a shared controller",
 }
 

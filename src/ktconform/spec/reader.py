@@ -19,7 +19,12 @@ from ktconform.spec.versions import CONTROLLERS, Range
 Node = dict[str, Any]
 
 RULE_ID = re.compile(r"[A-Z]{3,4}-\d{2}")
-NEEDS = {"needs-nodes": "nodes", "needs-containers": "containers", "disturbs-controllers": "disturbance"}
+NEEDS = {
+    "needs-nodes": "nodes",
+    "needs-containers": "containers",
+    "disturbs-controllers": "disturbance",
+    "needs-quiet-nodes": "quiet nodes",
+}
 _SLUG = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _KEYWORDS = {"Context": "Given", "Action": "When", "Outcome": "Then", "Conjunction": "And"}
 

@@ -26,7 +26,7 @@ from ktconform.spec.versions import CONTROLLERS, Version
 
 class LocalCluster(Cluster):
     kind = "local"
-    offers = frozenset({"nodes", "disturbance"})
+    offers = frozenset({"nodes", "quiet nodes", "disturbance"})
     disposable = True
 
     host: Host
