@@ -34,7 +34,7 @@ from ktconform.spec.versions import CONTROLLERS, TITLES, Version
 
 class KindCluster(Cluster):
     kind = "kind"
-    offers = frozenset({"nodes", "containers", "disturbance"})
+    offers = frozenset({"nodes", "quiet nodes", "containers", "disturbance"})
     container_node_labels = (REAL_NODE,)
 
     def __init__(
