@@ -19,6 +19,8 @@ inputs:
     description: Trainer's feature gates.
   features:
     description: Your own feature files or folders, one on each line, in place of the suite's.
+  profile:
+    description: The profiles to run, such as `kueue,topology` or `all`. Empty is the default run.
   shard:
     description: The part of the scenarios to run, such as `2/4`.
   merge:
@@ -56,7 +58,7 @@ runs:
     shell: bash
     env:
       PYTHON: ${{ steps.python.outputs.python-path }}
-      CHOICE: ${{ inputs.cluster }} ${{ inputs.kueue }} ${{ inputs.trainer }} ${{ inputs.jobset }}
+      CHOICE: ${{ inputs.cluster }} ${{ inputs.kueue }} ${{ inputs.trainer }} ${{ inputs.jobset }} ${{ inputs.profile }}
     run: |
       "$PYTHON" -m venv "$RUNNER_TEMP/ktconform"
       "$RUNNER_TEMP/ktconform/bin/pip" install --quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
@@ -89,6 +91,7 @@ runs:
       KUEUE_GATES: ${{ inputs.kueue-gates }}
       TRAINER_GATES: ${{ inputs.trainer-gates }}
       FEATURES: ${{ inputs.features }}
+      PROFILE: ${{ inputs.profile }}
       SHARD: ${{ inputs.shard }}
       MERGE: ${{ inputs.merge }}
       BASELINE: ${{ inputs.baseline }}
@@ -99,6 +102,7 @@ runs:
       flags=(run --cluster="$CLUSTER" ${KUEUE:+--kueue="$KUEUE"} ${TRAINER:+--trainer="$TRAINER"})
       flags+=(${JOBSET:+--jobset="$JOBSET"} ${KUEUE_CONFIG:+--kueue-config="$KUEUE_CONFIG"} ${SHARD:+--shard="$SHARD"})
       flags+=(${KUEUE_GATES:+--kueue-gates="$KUEUE_GATES"} ${TRAINER_GATES:+--trainer-gates="$TRAINER_GATES"})
+      flags+=(${PROFILE:+--profile="$PROFILE"})
       while read -r path; do flags+=(${path:+--features="$path"}); done <<<"$FEATURES"
       if [ -n "$MERGE" ]; then
         mapfile -d '' shards < <(find "$MERGE" -maxdepth 2 -name report.json -print0)

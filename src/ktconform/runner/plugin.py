@@ -1,5 +1,6 @@
 """The pytest plugin: it ties each test to its scenario in the spec, and turns what happened into an outcome."""
 
+import re
 from collections.abc import Generator, Iterator
 from typing import Any
 
@@ -13,31 +14,66 @@ from ktconform.language.suite import load_spec
 from ktconform.report.model import ScenarioResult
 from ktconform.runner import plan
 from ktconform.runner.phases import Phases
+from ktconform.spec import profiles
 from ktconform.spec.lint import known_tags
 from ktconform.spec.model import Scenario, Spec
 
 _SCENARIO = pytest.StashKey[Scenario]()
+_PROFILES = pytest.StashKey[list[str]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("ktconform").addoption(
+        "--profile", action="append", metavar="NAME,...", help="the profiles to run, or all (default: as ktconform run)"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     try:
         tags = known_tags(load_spec())
+        config.stash[_PROFILES] = profiles.resolve(config.getoption("--profile"))
     except BadInput as error:
         raise pytest.UsageError(str(error)) from error
     for tag in tags:
         config.addinivalue_line("markers", f"{tag}: a tag in the features")
+    for name, profile in profiles.profiles().items():
+        config.addinivalue_line("markers", f"profile-{name}: {profile.covers}")
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     spec = load_spec()
     for item in items:
         if scenario := _scenario_of(item, spec):
             item.stash[_SCENARIO] = scenario
-            for tag in (scenario.id, *spec.requirements[scenario.requirement].aliases, *scenario.controllers):
+            for tag in (*_own_markers(scenario, spec), *scenario.controllers):
                 item.add_marker(tag)
+    if left_out := dict.fromkeys(item for item in items if not _is_wanted(item, config)):
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
     # Kueue restarts whenever the settings change.
     items.sort(key=lambda item: sorted(item.stash[_SCENARIO].settings) if _SCENARIO in item.stash else [])
+
+
+def _own_markers(scenario: Scenario, spec: Spec) -> tuple[str, ...]:
+    """The markers that name a scenario, its rule or its profile, unlike broad ones such as `kueue`."""
+    rule = spec.requirements[scenario.requirement]
+    return scenario.id, rule.id, *rule.aliases, f"profile-{scenario.profile}"
+
+
+def _is_wanted(item: pytest.Item, config: pytest.Config) -> bool:
+    """Without `--profile`, a scenario outside the default profiles runs only if a marker or a node id names it."""
+    if not (scenario := item.stash.get(_SCENARIO, None)):
+        return True
+    if asked := config.stash[_PROFILES]:
+        return scenario.profile in asked
+    marked = set(re.findall(r"[^\s()]+", config.getoption("markexpr")))
+    tests = {argument.partition("::")[2] for argument in config.args}
+    return (
+        scenario.profile in profiles.default_profiles()
+        or not marked.isdisjoint(_own_markers(scenario, load_spec()))
+        or not tests.isdisjoint({item.name, item.name.partition("[")[0]})
+    )
 
 
 def _scenario_of(item: pytest.Item, spec: Spec) -> Scenario | None:

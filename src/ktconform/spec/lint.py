@@ -79,6 +79,8 @@ def _in_tree(feature: Node, tags: set[str], is_ours: bool) -> Iterator[tuple[int
 def _against_our_style(feature: Feature, tree: Node) -> Iterator[tuple[int, str]]:
     if not feature.prose:
         yield line_of(tree), "a Feature opens with why it matters"
+    if not feature.profile:
+        yield line_of(tree), "it is in no profile; features/profiles.yaml lists the folders"
     for stray in children(tree, "scenario"):
         yield line_of(stray), "a scenario belongs under a Rule"
     for rule in feature.requirements:

@@ -105,6 +105,8 @@ class Scenario:
     """Those, such as `memory`, whose amounts its steps give or look at."""
     folder: Path = Path()
     """Where the files that its steps name are."""
+    profile: str = ""
+    """Empty in a user's feature."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,8 @@ class Feature:
     prose: str
     file: str
     requirements: tuple[Requirement, ...]
+    profile: str = ""
+    """Empty for a user's."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ktconform.layout import FEATURES
 from ktconform.spec import links, notes
 from ktconform.spec.model import Feature, KnownViolation, Requirement, Scenario, Status, Step
 from ktconform.spec.notes import Note
+from ktconform.spec.profiles import profile_of
 from ktconform.spec.versions import CONTROLLERS, Range
 
 Node = dict[str, Any]
@@ -89,6 +90,7 @@ class _Reader:
         self._tree = parse_tree(path)
         self._plain = folder != FEATURES
         self._stem = path.relative_to(folder).with_suffix("").as_posix()
+        self._profile = "" if self._plain else profile_of(path.relative_to(folder))
         whole = path.resolve()
         is_near = from_here and self._plain and whole.is_relative_to(Path.cwd())
         shown = whole.relative_to(Path.cwd()) if is_near else Path(folder.resolve().name, path.relative_to(folder))
@@ -100,7 +102,7 @@ class _Reader:
         with _at(self._file, tree):
             prose, _ = self._notes(tree, notes.RULE_KEYS if is_rule else {"Releases"})
         rules = [tree, *children(tree, "rule")] if is_rule else children(tree, "rule")
-        return Feature(tree["name"], prose, self._file, tuple(map(self._requirement, rules)))
+        return Feature(tree["name"], prose, self._file, tuple(map(self._requirement, rules)), self._profile)
 
     def _notes(self, node: Node, allowed: set[str]) -> tuple[str, list[Note]]:
         return notes.split(node["description"], allowed, plain=self._plain)
@@ -169,6 +171,7 @@ class _Reader:
                     needs=frozenset(NEEDS[tag] for tag in _tags(*scope) if tag in NEEDS),
                     settings=frozenset(),
                     folder=self._path.parent,
+                    profile=self._profile,
                 )
 
     def _scenario_id(self, rule_id: str, node: Node, row: dict[str, str], number: int) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _OUT = Path("ktconform-matrix")
 _PASSED_ON = ("kubernetes", "cluster", "timeout_scale")
-_FOR_RUNS = ("kueue", "trainer", "pair", "only", *_PASSED_ON)
+_FOR_RUNS = ("kueue", "trainer", "pair", "only", "profile", *_PASSED_ON)
 
 
 def register(commands: Commands) -> None:
@@ -30,6 +30,7 @@ def register(commands: Commands) -> None:
     runs.add_argument("--trainer", metavar="V,V", help="run each of these with each Kueue", **listed)
     runs.add_argument("--pair", action="append", default=[], metavar="kueue=V,trainer=V", help="run this pair")
     runs.add_argument("--only", metavar="ID,PREFIX", help="as for run", **listed)
+    runs.add_argument("--profile", metavar="NAME,...", help="as for run", **listed)
     runs.add_argument("--kubernetes", metavar="V", help="as for run")
     runs.add_argument("--cluster", choices=["local", "kind"], help="as for run")
     runs.add_argument("--timeout-scale", metavar="N", help="as for run")
@@ -81,12 +82,13 @@ def _run(arguments: argparse.Namespace, out: Path) -> list[tuple[Path, "Report"]
     from ktconform.files import writable_folder
     from ktconform.language.suite import load_spec
     from ktconform.report.words import count
-    from ktconform.spec.selection import select
+    from ktconform.spec import profiles, selection
 
     pairs = matrix_runs.choose_pairs(arguments.kueue, arguments.trainer, arguments.pair)
-    select(load_spec(), arguments.only)
+    selection.choose(load_spec(), arguments.only, profiles.resolve(arguments.profile))
     writable_folder(out)
-    values = {**{name: getattr(arguments, name) for name in _PASSED_ON}, "only": ",".join(arguments.only)}
+    values = {name: getattr(arguments, name) for name in _PASSED_ON}
+    values |= {"only": ",".join(arguments.only), "profile": ",".join(arguments.profile)}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]
     say(f"Running {count(len(pairs), 'pair')}, one after another. A release that is not cached takes minutes to build.")
     made = []

@@ -37,6 +37,15 @@ def shard_of(text: str) -> tuple[int, int]:
     return int(index), int(count)
 
 
+def add_profile_flag(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--profile",
+        action="append",
+        metavar="NAME,...",
+        help="profiles, which ktconform spec lists, or all (default: those that need one cluster and no further build)",
+    )
+
+
 def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "run",
@@ -47,6 +56,7 @@ def register(commands: Commands) -> None:
     cluster_options.add_arguments(parser)
     group = parser.add_argument_group("scenarios and verdict")
     add_features_flag(group)
+    add_profile_flag(group)
     group.add_argument("--only", action="append", metavar="ID,...", help="ids or prefixes, such as TOL-02,PAR,founding")
     group.add_argument("--baseline", type=Path, metavar="REPORT", help="fail only on what is worse than that report")
     group.add_argument("--strict", action="store_true", help="fail on known violations and skips too")
@@ -75,14 +85,15 @@ def _run(arguments: argparse.Namespace, held: ExitStack) -> int:
     from ktconform.report.verdict import baseline_from, judge
     from ktconform.runner import saving, sharding
     from ktconform.runner.run import Options, Run
-    from ktconform.spec import selection
+    from ktconform.spec import profiles, selection
 
     only = [word.strip() for given in arguments.only or () for word in given.split(",") if word.strip()]
     if arguments.only and not only:
         raise BadInput("--only names nothing")
     suite = suite_from(arguments.features)
     spec = suite.spec
-    selected = selection.select(spec, only)
+    asked = profiles.resolve(arguments.profile)
+    selected = selection.choose(spec, only, asked)
     selected, shard = sharding.take(spec, selected, *arguments.shard) if arguments.shard else (selected, None)
     earlier = store.load(store.before_claim(arguments.baseline, arguments.out)) if arguments.baseline else None
     cluster = cluster_options.cluster_from(arguments, say)
