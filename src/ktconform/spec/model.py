@@ -78,6 +78,8 @@ class KnownViolation:
     racy: bool
     """The controller shows the defect on some runs only."""
     line: int
+    harm: str = ""
+    """One of `harms.HARMS`; empty if none is given."""
 
 
 @dataclass(frozen=True)

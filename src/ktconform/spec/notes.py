@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ktconform.spec.model import Symptom
 
 RULE_KEYS = {"Source", "Releases", "Status", "Expectation", "Also known as", "Replaces", "Known violation", "Declined"}
-BLOCK_KEYS = {"In", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy"}
+BLOCK_KEYS = {"Harm", "In", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy"}
 _BLOCKS = {"Known violation", "Declined"}
 _NOTE = re.compile(r"([A-Z][A-Za-z]*(?: [a-z]+){0,2}):(?: +(.*))?")
 

@@ -12,6 +12,7 @@ from gherkin.parser import Parser
 from ktconform.errors import BadInput
 from ktconform.layout import FEATURES
 from ktconform.spec import links, notes
+from ktconform.spec.harms import HARMS
 from ktconform.spec.model import Feature, KnownViolation, Requirement, Scenario, Status, Step
 from ktconform.spec.notes import Note
 from ktconform.spec.profiles import profile_of
@@ -198,6 +199,9 @@ def _known(block: Note, rule_id: str, scenarios: tuple[Scenario, ...], rule: Nod
     if not named and len(scenarios) > 1:
         raise ValueError("a known violation must name its 'Scenarios:' where the Rule has several")
     reports = notes.single(block.inner, "Report")
+    harm = notes.single(block.inner, "Harm", "")
+    if notes.values(block.inner, "Harm") and harm not in HARMS:
+        raise ValueError(f"'Harm:' is one of {', '.join(HARMS)}, and not {harm!r}")
     return KnownViolation(
         label=labelled[2] if labelled else "",
         summary=labelled[1] if labelled else block.value,
@@ -207,6 +211,7 @@ def _known(block: Note, rule_id: str, scenarios: tuple[Scenario, ...], rule: Nod
         reports=() if reports == "none known" else _references(tuple(reports.split(", "))),
         racy=bool(notes.values(block.inner, "Racy")),
         line=line_of(rule),
+        harm=harm,
     )
 
 
