@@ -1,11 +1,9 @@
 """KWOK beside a real kubelet."""
 
-import json
-
 from ktconform.clusters.base import RUN_LABEL
+from ktconform.clusters.kwok_stages import stages
 from ktconform.errors import Outage
 from ktconform.kube.access import Access
-from ktconform.kube.objects import name_of
 from ktconform.releases.installs import Install
 from ktconform.releases.processes import Processes, tail
 
@@ -18,13 +16,13 @@ class Simulator:
     part = "KWOK"
 
     def __init__(self, kwok: Install, access: Access, processes: Processes) -> None:
-        stages = processes.scratch / "kwok.yaml"
-        stages.write_text("\n---\n".join(json.dumps(stage) for stage in kwok.manifests if name_of(stage) in _STAGES))
+        config = processes.scratch / "kwok.yaml"
+        config.write_text(stages(kwok, _STAGES))
         self.log = processes.scratch / "kwok.log"
         command = [
             str(kwok.binary),
             f"--kubeconfig={access.kubeconfig}",
-            f"--config={stages}",
+            f"--config={config}",
             "--manage-all-nodes=false",
             f"--manage-nodes-with-label-selector={RUN_LABEL}",
             "--node-lease-duration-seconds=40",

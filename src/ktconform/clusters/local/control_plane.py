@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
+from ktconform.clusters.kwok_stages import stages
 from ktconform.clusters.local.host import Host
 from ktconform.clusters.local.pki import Authority, signing_key
 from ktconform.dialects.launch import LOOPBACK
@@ -12,7 +13,6 @@ from ktconform.errors import Outage
 from ktconform.kube.access import Access
 from ktconform.kube.api import SERVER, Api
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import name_of
 from ktconform.releases.installs import Install
 
 ADMIN = "ktconform"
@@ -130,13 +130,12 @@ class ControlPlane:
         host.start(
             "scheduler", [self._kubernetes / scheduler, f"--kubeconfig={self.kubeconfig(scheduler)}", *_FAST_CLIENT]
         )
-        stages = "\n---\n".join(json.dumps(stage) for stage in kwok.manifests if name_of(stage) in _KWOK_STAGES)
         host.start(
             "KWOK",
             [
                 kwok.binary,
                 f"--kubeconfig={self.kubeconfig('kwok')}",
-                f"--config={host.write('kwok.yaml', stages)}",
+                f"--config={host.write('kwok.yaml', stages(kwok, _KWOK_STAGES))}",
                 "--manage-all-nodes",
                 "--node-lease-duration-seconds=0",
                 "--cidr=10.0.0.0/16",
