@@ -10,6 +10,7 @@ tools:
   etcd: etcd=3.4.16
   go: go-nocgo=1.26.3
   kustomize: kustomize=5.8.1
+  helm: kubernetes-helm=4.2.0
   kind: kubernetes-kind=0.31.0
   crane: crane=0.21.6
 
