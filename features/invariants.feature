@@ -119,6 +119,7 @@ Feature: What is always true
 
     Source: kueue#8135, kueue#8101, trainer#3551
     Known violation: The runtime's memory is requested and not charged (O5)
+      Harm: Pods without quota
       In: Kueue with Trainer from v2.3.0
       Scenarios: merged-requests
       Invariant: INV-07

@@ -8,6 +8,7 @@ Feature: Other changes to a queued job, its flavor and its priority
   Rule: Changing the parallelism of a waiting Job keeps its place in the queue
     Source: kueue#1223
     Known violation: The Workload is made anew, at the back of the queue (B24)
+      Harm: wrong share
       In: Kueue before v0.6.0
       Step: the Workload of "train" is the original
       Seen: a new one
@@ -91,6 +92,7 @@ Feature: Other changes to a queued job, its flavor and its priority
     Source: kueue#8424
     Releases: Kueue from v0.6.0
     Known violation: Copying the edit sets the Workload active again (B11)
+      Harm: wrong share
       In: Kueue before v0.14.8, v0.15.3
       Step: the Workload of "train" stays inactive
       Seen: pending
@@ -144,6 +146,7 @@ Feature: Other changes to a queued job, its flavor and its priority
     Source: kueue#8480
     Releases: Kueue from v0.15.0
     Known violation: The new class never reaches the Workload (B14)
+      Harm: wrong share
       In: Kueue before v0.15.3
       Scenarios: added
       Step: the Workload of "train" has priority 100
@@ -174,12 +177,14 @@ Feature: Other changes to a queued job, its flavor and its priority
     Source: kueue#7425, kueue#9118
     Releases: Kueue from v0.13.0
     Known violation: No Workload can be made where a container repeats a name
+      Harm: job stuck
       In: Kueue before v0.13.8, v0.14.3
       Scenarios: container
       Step: the Workload of "train" has variables
       Seen: there is none
       Report: kueue#7425
     Known violation: No Workload can be made where an init container repeats a name (B13)
+      Harm: job stuck
       In: Kueue before v0.15.5, v0.16.2
       Scenarios: init-container
       Step: the Workload of "train" has variables
@@ -201,12 +206,14 @@ Feature: Other changes to a queued job, its flavor and its priority
   Rule: Editing a flavor retries the Workloads that it kept out
     Source: kueue#13687, kueue#13734
     Known violation: After its taint is removed, the Job waits until something else happens in the queue (B1)
+      Harm: job stuck
       In: Kueue before v0.18.5, v0.19.1
       Scenarios: taint-removed
       Step: "train" is running
       Seen: its Workload is pending
       Report: kueue#13687
     Known violation: After its tolerations or labels are put right, the Job waits likewise (B2)
+      Harm: job stuck
       In: Kueue before v0.18.5, v0.19.1
       Scenarios: toleration-added, label-corrected
       Step: "train" is running
@@ -235,12 +242,14 @@ Feature: Other changes to a queued job, its flavor and its priority
     Expectation: ours
     Replaces: TOL-19
     Known violation: The Workload keeps the old selector, and the Job waits for ever (O9)
+      Harm: job stuck
       In: Kueue
       Scenarios: waiting
       Step: "train" is running
       Seen: its Workload is pending
       Report: kueue#1264
     Known violation: A selector edit on a deactivated Job is undone (O9)
+      Harm: wrong placement
       In: Kueue
       Scenarios: deactivated
       Step: "train" keeps selector
@@ -272,6 +281,7 @@ Feature: Other changes to a queued job, its flavor and its priority
     Source: kueue#8442
     Releases: Kueue from v0.15.0
     Known violation: The Workload keeps the old priority (B15)
+      Harm: wrong share
       In: Kueue before v0.15.3
       Step: the Workload of "train" has priority 200
       Seen: priority 100

@@ -27,6 +27,7 @@ Feature: Eviction, preemption and deactivation
     Source: kueue#1252, kueue#14879
     Releases: Kueue from v0.10.0
     Known violation: A Workload that Kueue itself deactivated is never queued again (O12)
+      Harm: job stuck
       In: Kueue before v0.19.3
       Scenarios: after-rejection
       Step: the Workload of "train" is reserved
@@ -341,6 +342,7 @@ Feature: Eviction, preemption and deactivation
   Rule: A Workload that is orphaned from its job finishes, and frees its quota
     Source: kueue#11596
     Known violation: An orphaned Workload holds its quota for ever (B18)
+      Harm: wrong share
       In: Kueue before v0.18.0
       Step: the queue has usage "cpu=0"
       Seen: usage "cpu=1"
@@ -360,6 +362,7 @@ Feature: Eviction, preemption and deactivation
   Rule: A finished Workload keeps its record of admission
     Source: kueue#7724, kueue#8612
     Known violation: A finished Workload's record of admission is erased (B19)
+      Harm: wrong detail
       In: Kueue from v0.15.0 before v0.15.3
       Step: the Workload of "train" keeps
       Seen: QuotaReserved=False

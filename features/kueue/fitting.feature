@@ -8,6 +8,7 @@ Feature: What fits a queue, and what it is charged
   Rule: A request for none of a resource needs no quota for it
     Source: kueue#8241
     Known violation: The Job waits because the queue does not cover the resource (B20)
+      Harm: job stuck
       In: Kueue before v0.16.0
       Scenarios: zero
       Step: "train" is running
@@ -31,6 +32,7 @@ Feature: What fits a queue, and what it is charged
   Rule: A flavor is judged by its own labels, and not by those of the others in its group
     Source: kueue#12449
     Known violation: A Job that selects a label of each flavor fits neither (B21)
+      Harm: job stuck
       In: Kueue before v0.17.6, v0.18.2
       Step: "train" is running
       Seen: doesn't match node affinity
@@ -49,6 +51,7 @@ Feature: What fits a queue, and what it is charged
   Rule: An index that has failed for good gives its quota back
     Source: kueue#13486
     Known violation: The failed index is charged until the whole Job ends (B7)
+      Harm: wrong share
       In: Kueue before v0.19.1
       Step: the Workload of "train" has reclaimable Pods
       Seen: no reclaimable Pods
@@ -67,6 +70,7 @@ Feature: What fits a queue, and what it is charged
   Rule: A deleted queue that still has running jobs says that it is terminating
     Source: kueue#13757
     Known violation: The queue goes on saying that it is active (B8)
+      Harm: wrong detail
       In: Kueue before v0.19.1
       Step: the queue has condition
       Seen: Active=True

@@ -54,6 +54,7 @@ Feature: Suspension belongs to the topmost job
   Rule: The child of a managed job is not suspended when it is created
     Source: kueue#1846
     Known violation: The child is suspended, and nothing will resume it (B28)
+      Harm: job stuck
       In: Kueue before v0.7.0
       Step: "child" is unsuspended
       Seen: suspended
@@ -127,6 +128,7 @@ Feature: Suspension belongs to the topmost job
   Rule: An owner that names no queue does not shield a child that does
     Source: kueue#4808, kueue#4824
     Known violation: The child is suspended, and gets no Workload (B33)
+      Harm: job stuck
       In: Kueue before v0.11.4
       Step: "child" has 1 Workload
       Seen: 0 Workloads
@@ -144,6 +146,7 @@ Feature: Suspension belongs to the topmost job
   Rule: An owner of a kind that Kueue does not know is ignored
     Source: kueue#5252
     Known violation: The Job of a CronJob is not queued
+      Harm: Pods without quota
       In: Kueue from v0.11.0 before v0.11.5
       Step: a queued Job "child"
       Seen: refused
@@ -166,6 +169,7 @@ Feature: Suspension belongs to the topmost job
   Rule: An owner reference with the right name and the wrong uid confers nothing
     Source: kueue#13802
     Known violation: The name alone lets a Job skip the queue (B4)
+      Harm: Pods without quota
       In: Kueue from v0.7.0 before v0.18.6, v0.19.2
       Step: "child" is suspended
       Seen: unsuspended
@@ -184,6 +188,7 @@ Feature: Suspension belongs to the topmost job
     Source: kueue#13857, kueue#10009
     Releases: Kueue from v0.11.4
     Known violation: Its finalizer cannot be removed, so the child and its namespace never go (B5)
+      Harm: job stuck
       In: Kueue before v0.18.5, v0.19.1
       Scenarios: deployment, statefulset
       Step: "child" is given no finalizer

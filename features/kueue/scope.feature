@@ -24,6 +24,7 @@ Feature: Which jobs Kueue manages
     Source: kueue#3712, kueue#7703, kueue#7649
     Releases: Kueue from v0.10.0
     Known violation: The children are suspended, and their Pods deleted (B34)
+      Harm: work lost
       In: Kueue before v0.13.10, v0.14.5
       Scenarios: child, jobset, trainjob
       Step: the Jobs of "train" have never been suspended
@@ -99,6 +100,7 @@ Feature: Which jobs Kueue manages
     Source: kueue#3795, kueue#13374, kueue#13375
     Releases: Kueue from v0.12.0
     Known violation: A Job in an excluded namespace is labelled and suspended, and then ignored for good (B3)
+      Harm: job stuck
       In: Kueue before v0.18.5, v0.19.1
       Scenarios: excluded
       Step: "train" has no queue
@@ -137,6 +139,7 @@ Feature: Which jobs Kueue manages
 
     Source: kueue#10315
     Known violation: With the Job integration off, its webhook refuses every Job (B36)
+      Harm: job stuck
       In: Kueue from v0.17.0 before v0.17.1
       Scenarios: job
       Step: a queued Job
@@ -170,6 +173,7 @@ Feature: Which jobs Kueue manages
     Expectation: ours
     Releases: Kueue from v0.15.0
     Known violation: A queued job in an excluded namespace is suspended, and nothing resumes it (O11)
+      Harm: job stuck
       In: Kueue
       Scenarios: job, trainjob
       Step: "train" as created is unsuspended
@@ -178,6 +182,7 @@ Feature: Which jobs Kueue manages
       Seen: was suspended
       Report: none known
     Known violation: A queued Deployment's Pods are gated in an excluded namespace, and nothing ungates them (O11)
+      Harm: job stuck
       In: Kueue
       Scenarios: deployment
       Step: "web" has 1 running Pod

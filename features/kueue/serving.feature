@@ -62,6 +62,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#3001, kueue#4799
     Releases: Kueue from v0.9.0
     Known violation: Only the Pods own the Workload, so it goes when they are replaced (B17)
+      Harm: work lost
       In: Kueue before v0.14.6, v0.15.1
       Scenarios: owned
       Step: the Workload of "db" has owner
@@ -87,6 +88,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#3765, kueue#3803
     Releases: Kueue from v0.9.0
     Known violation: The template gains the queue, and its Pods are queued a second time (B29)
+      Harm: wrong share
       In: Kueue before v0.10.0
       Scenarios: deployment, statefulset
       Step: "child" has no Pod annotation
@@ -109,6 +111,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
   Rule: Pods below a managed owner are not gated
     Source: kueue#3803, kueue#3778
     Known violation: Kueue looks no higher than the ReplicaSet, and gates the Pods (B30)
+      Harm: job stuck
       In: Kueue before v0.10.0
       Scenarios: through-replicaset, manage-all
       Step: "child" has 1 running Pod
@@ -210,6 +213,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#8530
     Releases: Kueue from v0.10.0
     Known violation: The Pod gets Kueue's finalizer, and can be left terminating (B16)
+      Harm: job stuck
       In: Kueue before v0.14.8, v0.15.3
       Step: the Pods of "web" have never had finalizer
       Seen: kueue.x-k8s.io/managed
@@ -229,12 +233,14 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#3487, kueue#4081
     Releases: Kueue from v0.10.0
     Known violation: A change of placement is accepted (B32)
+      Harm: missing check
       In: Kueue before v0.10.2
       Scenarios: selector, tolerations
       Step: the request is refused
       Seen: accepted
       Report: kueue#4081
     Known violation: The scale subresource is not checked, and the Pods and the Workload then disagree
+      Harm: Pods without quota
       In: Kueue
       Scenarios: scale-subresource
       Step: the request is refused
@@ -272,6 +278,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#3991
     Releases: Kueue from v0.9.0
     Known violation: An unmanaged StatefulSet is held to the limits of a queued one (B31)
+      Harm: job stuck
       In: Kueue before v0.9.3, v0.10.1
       Step: "db" is given replicas 2
       Seen: spec.replicas
@@ -326,6 +333,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#13960
     Releases: Kueue from v0.6.0
     Known violation: The other job's Workload is deleted (B6)
+      Harm: work lost
       In: Kueue before v0.18.6, v0.19.2
       Step: the Workload of "victim" stays unchanged
       Seen: it is gone
@@ -350,6 +358,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#9830
     Releases: Kueue from v0.11.0
     Known violation: The Pod and its Workload stay in the missing queue
+      Harm: job stuck
       In: Kueue before v0.16.4
       Step: "db" is running
       Seen: LocalQueue missing doesn't exist
@@ -372,6 +381,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue#14266
     Releases: Kueue from v0.11.0
     Known violation: With no Pod ready, a StatefulSet's change of queue is accepted, and never reaches the Workload
+      Harm: wrong share
       In: Kueue from v0.15.6, v0.16.2
       Step: the request is refused, or else
       Seen: accepted, with queue "main"

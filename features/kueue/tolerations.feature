@@ -27,12 +27,14 @@ Feature: Tolerations, and changing them
   Rule: Changing the tolerations of a waiting Job retries its admission
     Source: kueue#1304
     Known violation: The Workload keeps the old tolerations, and the Job waits for ever (B23)
+      Harm: job stuck
       In: Kueue before v0.6.0
       Scenarios: matching, unrelated
       Step: the Workload of "train" has tolerations
       Seen: no tolerations
       Report: kueue#1304
     Known violation: An edit that lands while the scheduler is trying the Workload is lost, and the job waits on
+      Harm: job stuck
       In: Kueue from v0.19.0
       Scenarios: matching
       Step: "train" is running
@@ -66,6 +68,7 @@ Feature: Tolerations, and changing them
   Rule: Changing the tolerations of a waiting JobSet retries its admission
     Source: kueue#1304
     Known violation: The Workload keeps the old tolerations, and the JobSet waits for ever (B23)
+      Harm: job stuck
       In: Kueue before v0.6.0
       Step: the Workload of "train" has tolerations
       Seen: no tolerations
@@ -111,6 +114,7 @@ Feature: Tolerations, and changing them
   Rule: Removing, altering or reordering the tolerations of a waiting Job is copied too
     Source: kueue#1304, kueue:pkg/util/equality/podset.go
     Known violation: The Workload keeps the old tolerations (B23)
+      Harm: wrong detail
       In: Kueue before v0.6.0
       Scenarios: removed, altered, reordered
       Step: the Workload of "train" has tolerations
@@ -137,6 +141,7 @@ Feature: Tolerations, and changing them
 
     Source: kueue#1304
     Known violation: A reserved Workload is kept after its Job's tolerations change (B23)
+      Harm: wrong placement
       In: Kueue before v0.6.0
       Step: the Workload of "train" is replaced
       Seen: the original
@@ -172,6 +177,7 @@ Feature: Tolerations, and changing them
   Rule: A toleration change after admission is ignored
     Source: kueue#2239
     Known violation: The job is stopped, and a plain Pod is deleted (B25)
+      Harm: work lost
       In: Kueue from v0.6.0 before v0.6.3
       Scenarios: pod, jobset
       Step: the Workload of "train" stays unchanged
@@ -273,6 +279,7 @@ Feature: Tolerations, and changing them
   Rule: A toleration that the job has already is not added again
     Source: kueue#2498
     Known violation: The Job gets two copies (B26)
+      Harm: wrong detail
       In: Kueue before v0.7.1
       Step: "train" has tolerations
       Seen: pool=spot:NoSchedule, pool=spot:NoSchedule
@@ -290,6 +297,7 @@ Feature: Tolerations, and changing them
   Rule: A toleration with no operator is the same as one with Equal
     Source: kueue#11147
     Known violation: The job gets both spellings (B12)
+      Harm: wrong detail
       In: Kueue before v0.16.9, v0.17.4
       Scenarios: job, pod
       Step: "train" has tolerations
@@ -312,6 +320,7 @@ Feature: Tolerations, and changing them
   Rule: A flavor's own tolerations satisfy its own taints
     Source: kueue#3722
     Known violation: The Job waits, though admission would give it the toleration (B27)
+      Harm: job stuck
       In: Kueue before v0.9.2
       Scenarios: own-taint
       Step: "train" is running

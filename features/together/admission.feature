@@ -252,6 +252,7 @@ Feature: Queueing and admitting a TrainJob
     Expectation: ours
     Releases: Trainer from v2.3.0
     Known violation: A runtime edit stops a running job, which comes back charged for requests that it does not make (O6)
+      Harm: work lost
       In: Kueue
       Step: the Workload of "train" stays unchanged
       Seen: it is gone
@@ -277,12 +278,14 @@ Feature: Queueing and admitting a TrainJob
     Expectation: ours
     Releases: Trainer from v2.3.0
     Known violation: Kueue cannot work out the job's pod sets, and the finished job holds its quota (O7)
+      Harm: wrong share
       In: Kueue
       Scenarios: running
       Step: the Workload of "train" is finished
       Seen: admitted
       Report: none known
     Known violation: A waiting job whose runtime is gone is admitted, and can never be started (O7)
+      Harm: job stuck
       In: Kueue
       Scenarios: waiting
       Step: "train" is running

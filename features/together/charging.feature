@@ -8,6 +8,7 @@ Feature: What a TrainJob is charged
   Rule: The trainer's pod set counts every node
     Source: kueue#8135, kueue#8101
     Known violation: The trainer's pod set counts one node, however many there are (B9)
+      Harm: Pods without quota
       In: Kueue before v0.14.6, v0.15.1
       Step: the Workload of "train" has count 3
       Seen: count 1
@@ -22,18 +23,21 @@ Feature: What a TrainJob is charged
   Rule: The pod sets have the TrainJob's settings, and not the runtime's
     Source: kueue#6997
     Known violation: Kueue replaces the runtime's requests where Trainer merges them, and charges too little (O5)
+      Harm: Pods without quota
       In: Kueue with Trainer from v2.3.0
       Scenarios: merged
       Step: the Workload of "train" has requests
       Seen: requests "cpu=2"
       Report: none known
     Known violation: Requests in an override are not charged (O16)
+      Harm: Pods without quota
       In: Kueue
       Scenarios: override
       Step: the Workload of "train" has requests
       Seen: requests "cpu=1"
       Report: none known
     Known violation: An MPI job's requests are charged to its launcher, and not to its nodes (O17)
+      Harm: Pods without quota
       In: Kueue
       Scenarios: mpi
       Step: the Workload of "train" has requests
@@ -75,6 +79,7 @@ Feature: What a TrainJob is charged
   Rule: Each pod set is charged its count times its requests
     Source: kueue#8135
     Known violation: Only one node is charged (B9)
+      Harm: Pods without quota
       In: Kueue before v0.14.6, v0.15.1
       Step: the Workload of "train" has charge
       Seen: charge "cpu=2"

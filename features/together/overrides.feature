@@ -11,6 +11,7 @@ Feature: Kueue's override beside everyone else's
     Also known as: KUE-01
     Releases: Kueue from v0.17.0 with Trainer from v2.2.0
     Known violation: Kueue's override is appended even where there is one, so an exported TrainJob is refused (O2, D16)
+      Harm: job stuck
       In: Kueue before v0.19.4
       Scenarios: from-export
       Step: a TrainJob "copy" is tried
@@ -75,6 +76,7 @@ Feature: Kueue's override beside everyone else's
   Rule: Admission leaves other owners' overrides as they were
     Source: trainer#2856, kueue#14722, kueue#14836
     Known violation: Kueue drops fields newer than its Trainer library, and the charged job never starts (O8)
+      Harm: job stuck
       In: Kueue with Trainer from v2.3.0
       Scenarios: grace-period, scheduler
       Step: the override "example.com/alice" of "train" is unchanged
@@ -117,6 +119,7 @@ Feature: Kueue's override beside everyone else's
   Rule: A user's override and Kueue's may name the same job, and their selectors combine
     Source: trainer#2871, trainer#2880
     Known violation: Trainer refuses Kueue's override as a duplicate, and the admitted job never starts (B35)
+      Harm: job stuck
       In: Trainer before v2.1.0
       Step: "train" is running
       Seen: its Workload is admitted
@@ -138,6 +141,7 @@ Feature: Kueue's override beside everyone else's
 
     Source: kueue#15161, kueue#15162
     Known violation: The flavor's tolerations replace the runtime's and the user's (O1)
+      Harm: wrong placement
       In: Kueue before v0.19.4
       Scenarios: runtime, user, placed
       Step: the JobSet of "train" has tolerations "own=yes:NoSchedule, pool=spot:NoSchedule"
@@ -207,12 +211,14 @@ Feature: Kueue's override beside everyone else's
     Source: trainer#2856, trainer#2871
     Releases: Kueue from v0.14.5
     Known violation: Unless the Pods have a label of their own, JobSet refuses the change and keeps the placement (O15)
+      Harm: job stuck
       In: Kueue
       Scenarios: jobset
       Step: the JobSet of "train" has selector "zone=east"
       Seen: pool=blue
       Report: none known
     Known violation: A user's override that bears Kueue's pod set label is taken for Kueue's, and lost
+      Harm: wrong detail
       In: Kueue from v0.15.0 before v0.17.0
       Scenarios: lookalike
       Step: the override "example.com/alice" of "train" is unchanged
@@ -290,6 +296,7 @@ Feature: Kueue's override beside everyone else's
     Source: kueue:pkg/controller/jobs/trainjob/trainjob_controller.go, jobset#1294
     Releases: Kueue from v0.14.5
     Known violation: The Jobs keep the old flavor's placement, so the Pods need a node that is in both (O4)
+      Harm: wrong placement
       In: JobSet
       Scenarios: pods
       Step: the Pods of "train" have selector "zone=east"
@@ -323,6 +330,7 @@ Feature: Kueue's override beside everyone else's
     Source: kueue#8269
     Releases: Kueue from v0.14.5
     Known violation: Kueue's overrides are doubled (B10)
+      Harm: wrong detail
       In: Kueue before v0.14.8, v0.15.2
       Step: Kueue's override of "train" has jobs
       Seen: jobs "node, node
@@ -345,18 +353,21 @@ Feature: Kueue's override beside everyone else's
 
     Source: trainer#3888, kueue#14836
     Known violation: A TrainJob with an empty or false value is admitted and charged, and stays suspended for ever (O14, D1)
+      Harm: job stuck
       In: Kueue before v0.18.7, v0.19.3 with Trainer from v2.2.0
       Scenarios: empty-variable, writable-mount
       Step: "train" is running
       Seen: suspended with 0 running Pods; its JobSet is suspended; its Workload is admitted
       Report: trainer#3888
     Known violation: A false value is dropped from the user's override (O14)
+      Harm: wrong detail
       In: Kueue before v0.18.7, v0.19.3 with Trainer before v2.2.0
       Scenarios: writable-mount
       Invariant: INV-10
       Seen: another owner's override was changed
       Report: trainer#3888
     Known violation: Resumed by hand, a TrainJob with an empty value cannot be suspended again, and makes Pods without quota (O14)
+      Harm: Pods without quota
       In: Kueue before v0.18.7, v0.19.3 with Trainer from v2.2.0
       Scenarios: resumed-by-hand
       Step: "train" is suspended
@@ -395,12 +406,14 @@ Feature: Kueue's override beside everyone else's
     Source: kueue#10127, kueue:pkg/controller/jobs/trainjob/trainjob_webhook.go
     Expectation: ours
     Known violation: Kueue's override is lost and never put back, so the job is admitted and never starts (O3)
+      Harm: job stuck
       In: Kueue from v0.17.0
       Scenarios: waiting
       Step: "train" is running
       Seen: suspended with 0 running Pods; its JobSet is suspended; its Workload is admitted
       Report: none known
     Known violation: The patch would drop Kueue's override, so it is refused though the job names no queue (D17)
+      Harm: job stuck
       In: Kueue from v0.17.0 with Trainer from v2.2.0
       Scenarios: unqueued
       Step: the request is accepted
@@ -430,6 +443,7 @@ Feature: Kueue's override beside everyone else's
     Expectation: ours
     Releases: Kueue from v0.14.5
     Known violation: An override after Kueue's wins, and the Pods run on another flavor's nodes (O10)
+      Harm: wrong placement
       In: Kueue from v0.17.0
       Step: the Pods of "train" have never had selector
       Seen: selector "pool=gold"

@@ -63,6 +63,7 @@ Feature: The life of a TrainJob
 
     Source: trainer#2802
     Known violation: A TrainJob's counts of Jobs are never filled in
+      Harm: wrong detail
       In: Trainer before v2.1.0
       Step: "train" has job status "suspended=1
       Seen: no job status
@@ -95,6 +96,7 @@ Feature: The life of a TrainJob
   Rule: A complete job is never run again
     Source: trainer#2981, trainer#3013
     Known violation: The JobSet is made anew and runs, while the job stays complete
+      Harm: work lost
       In: Trainer from v2.1.0 before v2.2.0
       Step: the JobSet of "train" has never been replaced
       Seen: a new one
@@ -114,6 +116,7 @@ Feature: The life of a TrainJob
   Rule: A failed job is never run again
     Source: trainer#3737, trainer#3779, trainer#3891
     Known violation: The JobSet is made anew and runs, and the failure is forgotten (D2)
+      Harm: work lost
       In: Trainer from v2.1.0 before v2.4.0
       Step: the JobSet of "train" has never been replaced
       Seen: a new one
@@ -179,6 +182,7 @@ Feature: The life of a TrainJob
     Source: trainer#3258
     Releases: Trainer from v2.2.0
     Known violation: A deadline can be added and removed, as only a changed value is checked (D10)
+      Harm: missing check
       In: Trainer
       Scenarios: added, removed
       Step: the request is refused
@@ -209,6 +213,7 @@ Feature: The life of a TrainJob
   Rule: A name that is too long for the job's Pods is refused
     Source: trainer#4389
     Known violation: A TrainJob with too long a name is accepted, and no JobSet can be made
+      Harm: missing check
       In: Trainer before v2.4.0
       Scenarios: too-long
       Step: the request is refused
@@ -233,6 +238,7 @@ Feature: The life of a TrainJob
     Expectation: ours
     Releases: Trainer from v2.3.0
     Known violation: A job of a reused name is refused until the old one's snapshot has been collected (D13)
+      Harm: job stuck
       In: Trainer from v2.4.0
       Step: the request is accepted
       Seen: owned by another object

@@ -46,6 +46,7 @@ Feature: managedBy
   Rule: Trainer leaves MultiKueue's jobs alone
     Source: trainer#3632, trainer#3681, trainer#2198
     Known violation: Trainer runs a job that is MultiKueue's
+      Harm: work lost
       In: Trainer before v2.3.0
       Step: "remote" gets no JobSet
       Seen: 1 JobSet

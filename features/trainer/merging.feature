@@ -30,6 +30,7 @@ Feature: Several overrides on one job
   Rule: Several overrides may name the same job, and all apply
     Source: trainer#2871, trainer#2880
     Known violation: A second override for a job is refused as a duplicate
+      Harm: job stuck
       In: Trainer before v2.1.0
       Step: a suspended TrainJob
       Seen: Duplicate value
@@ -179,6 +180,7 @@ Feature: Several overrides on one job
   Rule: Overrides keep the runtime's order of jobs and of init containers
     Source: trainer#3709, trainer:pkg/runtime/core/trainingruntime.go
     Known violation: Overriding init containers changes the order in which they run (D14)
+      Harm: wrong detail
       In: Trainer
       Scenarios: init-containers
       Step: the JobSet of "train" has init containers

@@ -133,6 +133,7 @@ Feature: Who owns an override
     Source: trainer#3319, trainer#3363
     Releases: Trainer from v2.2.0
     Known violation: A new override gets no time
+      Harm: wrong detail
       In: Trainer before v2.2.0-rc.1
       Scenarios: stamped
       Step: the override
@@ -250,6 +251,7 @@ Feature: Who owns an override
     Source: trainer:docs/operator-guides/runtime-patches.md@v2.3.0
     Releases: Trainer from v2.2.0
     Known violation: A renamed manager counts as a new override, and is accepted (D11)
+      Harm: missing check
       In: Trainer
       Step: the request is refused
       Seen: accepted

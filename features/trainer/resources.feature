@@ -32,6 +32,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: Only the trainer job takes the trainer's settings
     Source: trainer#2539
     Known violation: Another job's completions are overwritten with its parallelism (D15)
+      Harm: wrong detail
       In: Trainer
       Scenarios: completions
       Step: the JobSet of "train" has completions
@@ -56,6 +57,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: The resources per node land on the trainer's container alone
     Source: trainer#2308, trainer#3602
     Known violation: The resources per node are ignored on a runtime with no ML policy (D12)
+      Harm: wrong detail
       In: Trainer from v2.3.0
       Scenarios: no-policy
       Step: the JobSet of "train" has requests "cpu=4"
@@ -78,6 +80,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: The resources per node merge with the runtime's by name
     Source: trainer#3551, trainer#3602
     Known violation: Naming one resource drops the runtime's others
+      Harm: wrong detail
       In: Trainer before v2.3.0
       Step: the JobSet of "train" has requests
       Seen: requests "cpu=4"
@@ -113,6 +116,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: A Torch job cannot set the variables that Trainer reserves
     Source: trainer#2307, trainer#3239
     Known violation: Reserved variables are checked only if the job also sets its processes per node
+      Harm: missing check
       In: Trainer before v2.2.0
       Scenarios: reserved
       Step: the request is refused
@@ -136,12 +140,14 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: A negative number of nodes is refused
     Source: trainer#3805, trainer#3809
     Known violation: A TrainJob with a negative number of nodes is accepted, and no Job can be made (D6)
+      Harm: missing check
       In: Trainer before v2.4.0
       Scenarios: negative
       Step: the request is refused
       Seen: accepted
       Report: trainer#3805
     Known violation: A runtime with a negative number of nodes is accepted (D6)
+      Harm: missing check
       In: Trainer
       Scenarios: runtime
       Step: the request is refused
@@ -168,6 +174,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: A Torch job with no trainer settings is told its size too
     Source: trainer#4082
     Known violation: PET_NNODES is left out
+      Harm: wrong detail
       In: Trainer before v2.4.0
       Step: the JobSet of "train" has variables
       Seen: no variables
@@ -220,6 +227,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: A node runs at least one process
     Source: trainer#3809
     Known violation: No processes at all are accepted
+      Harm: missing check
       In: Trainer before v2.4.0
       Step: the request is refused
       Seen: accepted
@@ -236,6 +244,7 @@ Feature: A TrainJob's size and settings reach its JobSet
   Rule: With MPI, the resources per node go to the nodes and not to a launcher that only launches
     Source: trainer#4375
     Known violation: The launcher is sized, and the nodes are not
+      Harm: wrong detail
       In: Trainer before v2.4.0
       Step: the JobSet of "train" has requests
       Seen: requests "cpu=1" and requests "cpu=4"

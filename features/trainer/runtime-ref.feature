@@ -164,6 +164,7 @@ Feature: runtimeRef
   Rule: A runtime's trainer job has a container called node, and a fit number of replicas
     Source: trainer#2533, trainer#2722, trainer#4250, trainer#3686
     Known violation: An update of a namespaced runtime is not checked (D7)
+      Harm: missing check
       In: Trainer before v2.4.0
       Scenarios: update-namespaced
       Step: the request is refused
@@ -241,11 +242,13 @@ Feature: runtimeRef
     Source: trainer#3923, trainer#3960
     Releases: Trainer from v2.3.0
     Known violation: Every update is checked against the live runtime, and refused (D5)
+      Harm: job stuck
       In: Trainer before v2.4.0
       Step: someone resumes
       Seen: not found
       Report: trainer#3923
     Known violation: Kueue's webhook refuses every update of a TrainJob whose runtime is gone, queued or not (O7)
+      Harm: job stuck
       In: Kueue from v0.14.0 with Trainer from v2.4.0
       Step: someone resumes
       Seen: vtrainjob.kb.io

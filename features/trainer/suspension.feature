@@ -112,6 +112,7 @@ Feature: Suspending and resuming a TrainJob
   Rule: Suspending and resuming still work after the runtime is edited
     Source: trainer#3387, trainer#3580
     Known violation: Trainer sends the new image, JobSet refuses it, and the suspension never changes
+      Harm: job stuck
       In: Trainer before v2.3.0
       Scenarios: resume, suspend, queued
       Step: "train" is running

@@ -38,6 +38,7 @@ Feature: Which overrides are accepted, and when they may change
     Expectation: ours
     Releases: Trainer from v2.0.0-rc.1
     Known violation: A late override that JobSet will refuse is accepted, and wedges the job (D9)
+      Harm: missing check
       In: Trainer
       Scenarios: affinity, volume
       Step: the request is refused, or else
@@ -83,6 +84,7 @@ Feature: Which overrides are accepted, and when they may change
   Rule: An override for a job that the runtime lacks is refused
     Source: trainer#2614, trainer#3948
     Known violation: An override for a missing job is accepted, and no JobSet is ever made (D3)
+      Harm: missing check
       In: Trainer from v2.3.0
       Step: the request is refused
       Seen: accepted
@@ -97,6 +99,7 @@ Feature: Which overrides are accepted, and when they may change
   Rule: An override for a container that the job lacks is refused
     Source: trainer#2614, trainer#3948
     Known violation: An override for a missing container adds one with no image, and no Job can be made (D4)
+      Harm: missing check
       In: Trainer
       Scenarios: container, init-container
       Step: the request is refused
@@ -179,6 +182,7 @@ Feature: Which overrides are accepted, and when they may change
   Rule: Overrides can be edited while the job is suspended and idle
     Source: trainer#2683
     Known violation: Overrides are immutable
+      Harm: job stuck
       In: Trainer before v2.0.0-rc.1
       Step: "train" is given
       Seen: immutable
@@ -212,6 +216,7 @@ Feature: Which overrides are accepted, and when they may change
     Source: trainer#3043, trainer#3469, trainer#3489
     Releases: Trainer from v2.0.0-rc.1
     Known violation: An edit in the request that resumes is refused
+      Harm: job stuck
       In: Trainer before v2.2.1
       Step: "train" is given
       Seen: can only be modified
@@ -229,6 +234,7 @@ Feature: Which overrides are accepted, and when they may change
     Source: trainer#2683, jobset#1294
     Releases: Trainer from v2.0.0-rc.1
     Known violation: JobSet adds the new placement to its Jobs' old one, so the Pods have both (D8)
+      Harm: wrong placement
       In: JobSet
       Scenarios: pods
       Step: the Pods of "train" have selector "zone=east"
@@ -261,6 +267,7 @@ Feature: Which overrides are accepted, and when they may change
     Source: trainer#3309
     Releases: Trainer from v2.2.0
     Known violation: A frozen field can be added and removed, as only a changed value is checked (D10)
+      Harm: missing check
       In: Trainer
       Scenarios: added, removed
       Step: the request is refused
@@ -282,12 +289,14 @@ Feature: Which overrides are accepted, and when they may change
   Rule: The trainer's and the initializers' settings cannot change
     Source: trainer#3157, trainer#3995
     Known violation: A change to the trainer's settings is accepted, and the JobSet refuses it and stays suspended
+      Harm: missing check
       In: Trainer before v2.2.0
       Scenarios: nodes, initializer, added, removed
       Step: the request is refused
       Seen: accepted
       Report: trainer#3157
     Known violation: The trainer's settings can be added and removed, as only a changed value is checked (D10)
+      Harm: missing check
       In: Trainer from v2.2.0
       Scenarios: added, removed
       Step: the request is refused
@@ -330,6 +339,7 @@ Feature: Which overrides are accepted, and when they may change
   Rule: Malformed tolerations and mounts in an override are refused
     Source: trainer#3961
     Known violation: Malformed tolerations and mounts are accepted, and no Job can be made
+      Harm: missing check
       In: Trainer before v2.4.0
       Scenarios: operator, effect, exists-with-value, no-key, seconds, empty-path, repeated-path
       Step: the request is refused
