@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ktconform.cli import cluster_options
 from ktconform.cli.commands import Commands
-from ktconform.cli.commands.run import default_workers, worker_count
+from ktconform.cli.commands.run import add_profile_flag, default_workers, worker_count
 from ktconform.cli.console import complain, say
 from ktconform.errors import BadInput, Outage
 
@@ -25,6 +25,7 @@ def register(commands: Commands) -> None:
     )
     add = parser.add_argument
     add("--only", action="append", metavar="ID,...", help="requirements, by id or prefix, such as TOL-02,PAR,founding")
+    add_profile_flag(parser)
     add(
         "--on", action="append", metavar="SET,...", help="release sets: default, older, previous, oldest (default: all)"
     )
@@ -65,14 +66,15 @@ def _prove(arguments: argparse.Namespace, held: ExitStack) -> int:
     from ktconform.proof import faults, judgement, outputs
     from ktconform.proof.trials import Bench, trials_of
     from ktconform.proof.witnesses import gather, release_sets, title_of
-    from ktconform.spec import selection
+    from ktconform.spec import profiles, selection
     from ktconform.text import printable
 
     sets = _words(arguments.on, "--on") or list(release_sets())
     if unknown := [name for name in sets if name not in release_sets()]:
         raise BadInput(f"--on: no release set is called {unknown[0]!r}; choose from {', '.join(release_sets())}")
     spec = load_spec()
-    chosen = dict.fromkeys(each.requirement for each in selection.select(spec, _words(arguments.only, "--only")))
+    selected = selection.choose(spec, _words(arguments.only, "--only"), profiles.resolve(arguments.profile))
+    chosen = dict.fromkeys(each.requirement for each in selected)
     witnesses = [each for each in gather(spec, faults.load(), sets) if each.scenario.requirement in chosen]
     if arguments.list:
         for name in chosen:
