@@ -6,8 +6,12 @@
   settings:
   - to ignore excluded namespaces
   - to treat Wrappers as jobs
+  - without fair sharing
   frameworks_on: &serving [pod, deployment, statefulset]
   changes: &common
+    # As shipped, Kueue reconciles one TrainJob at a time, and dozens of scenarios would queue behind each other.
+    controller: &side-by-side
+      groupKindConcurrency: {TrainJob.trainer.kubeflow.org: 8, JobSet.jobset.x-k8s.io: 4}
     managedJobsNamespaceSelector:
       matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}
@@ -41,3 +45,14 @@
   settings:
   - without its Job integration
   frameworks_off: [batch/job]
+
+# Both kinds: among the queues of a cohort, and among the LocalQueues of a queue, whose use is forgotten in seconds.
+- name: fair-sharing
+  settings:
+  - for fair sharing
+  - for fair sharing in cohorts
+  changes:
+    controller: *side-by-side
+    fairSharing:
+      preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]
+    admissionFairSharing: {usageHalfLifeTime: 20s, usageSamplingInterval: 1s}

@@ -8,6 +8,9 @@ from ktconform.spec.versions import Version
 
 _USUAL_NAMESPACE = "kueue-system"
 _FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9)}
+_SECTION_SINCE = {"fairSharing": (0, 7), "admissionFairSharing": (0, 12)}
+_SWITCHED = ("waitForPodsReady", "fairSharing")
+"""The sections that do nothing in v1beta1 unless they say `enable`."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,12 @@ class KueueConfiguration:
             put(config, "waitForPodsReady.requeuingStrategy.backoffBaseSeconds", None)
         if version.line < (0, 6):
             put(config, "waitForPodsReady.requeuingStrategy", None)
-        if "waitForPodsReady" in self.changes and config["apiVersion"].endswith("/v1beta1"):
-            put(config, "waitForPodsReady.enable", True)
+        for section, since in _SECTION_SINCE.items():
+            if version.line < since:
+                put(config, section, None)
+        for section in _SWITCHED:
+            if section in self.changes and section in config and config["apiVersion"].endswith("/v1beta1"):
+                put(config, f"{section}.enable", True)
         return config
 
 
