@@ -54,4 +54,7 @@ def test_the_settings_of_our_own_configurations_are_recognised(ours):
     shipped = configured("integrations: {frameworks: [batch/job, jobset.x-k8s.io/jobset]}").content
     found = Configuration(ours.over(shipped, Version.parse("v0.19.2")), "")
     # A cluster with so short a readiness timeout is refused.
-    assert set(found.settings(LABELS)) == {each for each in ours.settings if "unready" not in each}
+    listed = {each for each in ours.settings if "unready" not in each}
+    assert set(found.settings(LABELS)) == listed | (
+        {"without fair sharing"} if "fairSharing" not in ours.changes else set()
+    )

@@ -34,7 +34,7 @@ def given(gates=None, **content):
 
 
 def files_of(user):
-    shipped = HEAD | {"fairSharing": {}}
+    shipped = HEAD | {"pprofBindAddress": ""}
     version = Version.parse("v0.19.2")
     return [user.kueue_config(each, shipped, version, "kueue-system") for each in user.configurations()]
 
@@ -52,7 +52,7 @@ def test_the_file_runs_as_it_is_and_later_phases_only_add_to_it(content):
     first, *later = files_of(user)
     assert first == user.file.content
     assert later
-    assert all(merged(each, first) == each and "fairSharing" not in each for each in later)
+    assert all(merged(each, first) == each and "pprofBindAddress" not in each for each in later)
 
 
 def test_a_setting_that_the_file_contradicts_is_not_offered():

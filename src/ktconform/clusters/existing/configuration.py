@@ -18,6 +18,7 @@ _GROUP = "config.kueue.x-k8s.io/"
 _EXCLUDED = {"ktconform.example/excluded": "true"}
 _WRAPPER = "Wrapper.v1.ktconform.example"
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+_STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
 MANAGE_ALL = "to manage jobs that name no queue"
 FRAMEWORKS = {kind.name: kind.framework for kind in KINDS.values() if kind.framework}
 
@@ -43,8 +44,24 @@ class Configuration:
 
     @property
     def evicts_unready_after(self) -> float | None:
-        parts = re.findall(r"([\d.]+)(ms|[hms])", str(dig(self._readiness, "timeout", "")))
-        return sum(float(number) * _SECONDS[unit] for number, unit in parts) or None
+        return _seconds(dig(self._readiness, "timeout", "")) or None
+
+    @property
+    def _fair_sharing(self) -> Obj | None:
+        """`fairSharing`, if the file turns it on."""
+        section = self.content.get("fairSharing")
+        is_switched = self.content["apiVersion"].endswith("/v1beta1")
+        return section if isinstance(section, dict) and (section.get("enable") or not is_switched) else None
+
+    @property
+    def _shares_cohorts_fairly(self) -> bool:
+        return self._fair_sharing is not None and self._fair_sharing.get("preemptionStrategies") in (None, _STRATEGIES)
+
+    @property
+    def _records_use_as_we_do(self) -> bool:
+        section = dig(self.content, "admissionFairSharing", {})
+        times = [_seconds(dig(section, name, "")) for name in ("usageHalfLifeTime", "usageSamplingInterval")]
+        return times == [20, 1] and not section.get("resourceWeights")
 
     @property
     def manages_unlabelled_jobs(self) -> bool:
@@ -70,9 +87,16 @@ class Configuration:
             ),
             "to treat Wrappers as jobs": _WRAPPER in dig(self.content, "integrations.externalFrameworks", []),
             MANAGE_ALL: self.manages_unlabelled_jobs,
+            "without fair sharing": self._fair_sharing is None,
+            "for fair sharing in cohorts": self._shares_cohorts_fairly,
+            "for fair sharing": self._shares_cohorts_fairly and self._records_use_as_we_do,
             **{without_integration(kind): not self.integrates(kind) for kind in ("JobSet", "Job")},
         }
         return [setting for setting, held in holds.items() if held]
+
+
+def _seconds(duration: object) -> float:
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(ms|[hms])", str(duration)))
 
 
 def _without_nulls(section: Obj) -> Obj:
