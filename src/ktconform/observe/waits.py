@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Protocol
 
 from ktconform.kube.history import Change, History
-from ktconform.kube.objects import Obj, describe, revision_of
+from ktconform.kube.objects import Obj, describe, merge_patch, revision_of
 from ktconform.observe.checks import Broken, CheckResult, Unproven
 from ktconform.observe.snapshot import Snapshot, state_of
 from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
@@ -56,7 +56,7 @@ class Observer:
     def _take_in(self, changes: list[tuple[Change, Obj | None]]) -> None:
         """Notes new changes, each with the version that it replaced."""
         for change, before in changes:
-            if change.obj["kind"] != "Event":
+            if change.obj["kind"] != "Event" and not _is_sample(change, before):
                 self._note_activity(change)
                 if before is None or state_of(before) != state_of(change.obj):
                     self._arrivals_in[describe(change.obj), state_of(change.obj)].append(change.at)
@@ -208,6 +208,14 @@ class Observer:
 
     def _search(self, claim: Claim, first: int) -> "_Search":
         return _Search(self._history, claim, first, self._settled)
+
+
+def _is_sample(change: Change, before: Obj | None) -> bool:
+    """Whether Kueue has only noted a LocalQueue's use again, as under fair sharing it does for ever."""
+    if change.obj["kind"] != "LocalQueue" or change.deleted or not before:
+        return False
+    changed = merge_patch(before, change.obj)
+    return list(changed.get("status") or ()) == ["fairSharing"] and "spec" not in changed
 
 
 class _Search:
