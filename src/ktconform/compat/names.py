@@ -105,6 +105,8 @@ OLD_NAMES = {
     "scenario.invariants.ledger:Ledger": "observe.invariants.state:InvariantState",
     "scenario.invariants.pods": "observe.invariants.pods",
     "scenario.invariants.workloads": "observe.invariants.workloads",
+    "scenario.invariants.workloads:Share": "observe.invariants.quota:Share",
+    "scenario.invariants.workloads:within_quota": "observe.invariants.quota:within_quota",
     "scenario.lag": "engine.lag",
     "scenario.language": "language",
     "scenario.language.claims": "engine.claims",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ktconform.kube.history import Change
 from ktconform.kube.objects import describe, uid_of
-from ktconform.observe.invariants import jobs, pods, workloads
+from ktconform.observe.invariants import jobs, pods, quota, workloads
 from ktconform.observe.invariants.state import Circumstances, InvariantState
 
 __all__ = ["INVARIANTS", "Audit", "Breach", "Circumstances", "audit", "check"]
@@ -20,7 +20,7 @@ INVARIANTS: dict[str, tuple[str, Test]] = {
     "INV-03": ("a job has one Workload at most and its descendants have none", workloads.one_for_the_top),
     "INV-04": ("admission comes with quota and passed checks", workloads.admitted_in_full),
     "INV-05": ("a reservation does not change while it is held", workloads.reservation_is_fixed),
-    "INV-06": ("reservations stay within quota", workloads.within_quota),
+    "INV-06": ("reservations stay within quota", quota.within_quota),
     "INV-07": ("Pods request no more than is reserved for them", pods.within_reservation),
     "INV-08": ("Pods select the nodes of their flavors", pods.on_their_flavors),
     "INV-09": ("a job that lost its admission holds none of its placement", jobs.placement_withdrawn),
