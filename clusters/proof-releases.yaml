@@ -3,5 +3,5 @@
 
 default: {}
 older: {kueue: v0.15.0, trainer: v2.1.0}
-previous: {kueue: v0.19.0, trainer: v2.3.0}
+previous: {kueue: v0.19.0}
 oldest: {kueue: v0.5.3, trainer: none}

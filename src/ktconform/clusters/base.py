@@ -15,7 +15,7 @@ from ktconform.kube.access import Access
 from ktconform.layout import CLUSTERS
 from ktconform.releases import processes
 from ktconform.report.model import Component, Settings
-from ktconform.spec.model import Scenario
+from ktconform.spec.model import Scenario, Switch
 from ktconform.spec.versions import Releases
 
 RUN_LABEL = "ktconform.example/run"
@@ -32,7 +32,7 @@ class Cluster(ABC):
 
     kind: str
     offers: frozenset[str]
-    """Of `nodes`, `containers` and `disturbance`."""
+    """Of `nodes`, `quiet nodes`, `containers`, `disturbance` and `restarts`."""
     disposable: bool
     """It is thrown away afterwards, so scenarios need not delete their namespaces."""
     is_configurable: bool = True
@@ -76,6 +76,10 @@ class Cluster(ABC):
     @abstractmethod
     def configure(self, configuration: KueueConfiguration) -> None:
         """Restarts Kueue with another configuration, and Trainer if its gates change."""
+
+    def switch(self, switch: Switch) -> None:
+        """Stops controllers, or starts them and waits for their webhooks. Only where `restarts` is on offer."""
+        raise NotImplementedError
 
     def settings(self) -> Settings:
         """The configuration and gates that the user gave, or that the cluster was found to have."""

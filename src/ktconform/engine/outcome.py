@@ -94,6 +94,8 @@ def conclude(world: World, spec: Spec, error: BaseException | None) -> Conclusio
         is_last = error is not None and index == world.steps_begun
         step.status = "passed" if not is_last else "failed" if isinstance(error, Broken) else "not-run"
     try:
+        if session.turns:
+            session.turns.finish()
         result.findings = _findings(world, error)
         if result.findings:
             result.health = _health(world)

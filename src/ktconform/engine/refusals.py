@@ -3,11 +3,14 @@
 import re
 from collections.abc import Collection
 
+from ktconform.errors import Outage
+from ktconform.kube.errors import Refused
 from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.model.kinds import KINDS
 from ktconform.observe.checks import Unproven
 
 _WEBHOOK = re.compile(r'admission webhook \\?"([^"\\]+)\\?" denied')
+_UNREACHED = re.compile(r'failed calling webhook "([^"]+)"')
 _POLICIES = {
     "ValidatingAdmissionPolicy": re.compile(r"ValidatingAdmissionPolicy '([^']+)'"),
     "ResourceQuota": re.compile(r"(?:exceeded|failed) quota: ([\w.-]+)"),
@@ -23,15 +26,22 @@ class Obstacle(Unproven):
         super().__init__("cluster policy", cause)
 
 
-def controllers_behind(message: str, kinds: Collection[str] = ()) -> set[str]:
+def controllers_behind(message: str, kinds: Collection[str] = (), webhook: re.Pattern[str] = _WEBHOOK) -> set[str]:
     """Those under test whose webhook has the name that a refusal gives. `kinds` are any beyond the table's."""
     any_kind = f"(?:{'|'.join(re.escape(kind.lower()) for kind in (*KINDS, *kinds))})"
     return {
         each.name
-        for name in _WEBHOOK.findall(message)
+        for name in webhook.findall(message)
         for each in CONTROLLER_TABLE.values()
         if re.fullmatch(each.webhooks.replace("{kind}", any_kind), name)
     }
+
+
+def of_stopped(outage: Outage, stopped: Collection[str]) -> Refused | None:
+    """The refusal that a failure is, if it only says that the webhook of a `stopped` controller does not answer."""
+    if any(CONTROLLER_TABLE[name].title in stopped for name in controllers_behind(outage.cause, (), _UNREACHED)):
+        return Refused(500, {"message": outage.cause.removeprefix("500 ")})
+    return None
 
 
 def policy_behind(message: str, code: int = 0, kinds: Collection[str] = (), planted: Collection[str] = ()) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ktconform.dialects.apis import Dialect
 from ktconform.engine.policies import Policies
+from ktconform.engine.restarts import Restarts, Turns
 from ktconform.kube.access import Access
 from ktconform.kube.api import Api, Served
 from ktconform.kube.history import SharedWatches
@@ -46,6 +47,9 @@ class Session:
     policies: Policies = field(default_factory=Policies)
     keep: bool = False
     """Whether a scenario that did not pass leaves its objects."""
+    restarts: Restarts | None = None
+    turns: Turns | None = None
+    """This scenario's place among those that share the restarts."""
 
     def connect(self) -> Api:
         return self.api or Api(self.access, self.timeouts.request, self.served)

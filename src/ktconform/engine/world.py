@@ -153,7 +153,7 @@ class World:
         Any other refusal breaks this step, unless it is the platform's, which says nothing about the rule.
         """
         try:
-            reply = self.sandbox.retrying(send, is_passing)
+            reply = self._send(send, is_passing)
         except Refused as refusal:
             if refusal.is_unauthorized:
                 raise Outage("permissions", refusal.message) from refusal
@@ -166,6 +166,14 @@ class World:
             raise Broken("the request is accepted", seen) from refusal
         self.answer = Answer(about, warnings=reply.warnings)
         return reply
+
+    def _send(self, send: Callable[[], Reply], is_passing: Callable[[Refused], bool]) -> Reply:
+        try:
+            return self.sandbox.retrying(send, is_passing)
+        except Outage as outage:
+            if refusal := self.session.canaries and refusals.of_stopped(outage, self.session.canaries.stopped):
+                raise refusal from outage
+            raise
 
     def policy_behind(self, message: str, code: int = 0) -> str:
         """The platform's policy that a refusal comes from, if it does."""

@@ -12,7 +12,7 @@ from ktconform.language.states import COUNT, THINGS
 from ktconform.language.subjects import DEFAULT_NAME, FIXTURES, Subject
 from ktconform.language.traits import Trait
 from ktconform.model.kinds import KINDS
-from ktconform.spec.model import Creation, Gate
+from ktconform.spec.model import Creation, Gate, Switch
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Needs:
     """It says that its claim never holds."""
     is_opaque: bool = False
     """It does not say what it creates, so any name may exist after it."""
+    switches: tuple[Switch, ...] = ()
 
     def __add__(self, other: "Needs") -> "Needs":
         return Needs(**{name: value + getattr(other, name) for name, value in vars(self).items()})

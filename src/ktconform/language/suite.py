@@ -46,6 +46,7 @@ class Vocabulary:
             settings=frozenset(total.settings),
             gates=frozenset(total.gates),
             creates=total.creates,
+            switches=total.switches,
             resources=frozenset(total.resources),
         )
 

@@ -127,6 +127,8 @@ class Canaries:
         """
         self._api = api
         self._timeouts = timeouts
+        self.stopped: frozenset[str] = frozenset()
+        """The parts that a scenario has stopped on purpose."""
         self.restart(dialect, releases)
         self.queue_with(create)
         kinds = [kind.name for kind in KINDS.values() if kind.status_by and kind.name in dialect.api_versions()]
@@ -150,10 +152,11 @@ class Canaries:
         self._queues = {kind: _Question(lambda kind=kind: self._ask_kueue(kind)) for kind in queued}  # type: ignore[misc]
 
     def __iter__(self) -> Iterator[Canary]:
-        """The controllers' canaries."""
+        """The canaries of the controllers that should be running."""
         versions = self._dialect.api_versions()
         for kind, obj in self._own.items():
-            yield Canary(KINDS[kind].status_by, obj | {"apiVersion": versions[kind]}, CONDITIONS)
+            if KINDS[kind].status_by not in self.stopped:
+                yield Canary(KINDS[kind].status_by, obj | {"apiVersion": versions[kind]}, CONDITIONS)
 
     def _make(self, kind: str, *, dry_run: bool = False) -> Obj:
         obj = canary_object(kind, f"{_PREFIX}-{'trial' if dry_run else kind.lower()}")
@@ -178,9 +181,11 @@ class Canaries:
         """Returns once each controller has worked off all that it had queued at that monotonic time, and names them.
 
         Kueue has a work queue for each kind of job, and those of `kinds` are asked too. Raises Unproven if a live Kueue
-        leaves one of them unanswered.
+        leaves one of them unanswered, or if a controller is stopped.
         """
         self._alive.after(moment)
+        if self.stopped:
+            raise Unproven("scenario", f"nothing is at rest while {min(self.stopped)} is stopped")
         for kind, question in self._queues.items():
             if kind in kinds:
                 question.after(moment)

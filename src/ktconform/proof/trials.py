@@ -16,7 +16,7 @@ from ktconform.proof.witnesses import Witness, release_sets
 from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
-from ktconform.runner import plan
+from ktconform.runner import plan, schedule
 from ktconform.runner.health import HealthCheck
 from ktconform.runner.phases import Phases
 from ktconform.runner.pool import Pool, Task
@@ -96,7 +96,7 @@ class Bench:
             self.conclusions[tasks[task]] = conclusion
             self.on_progress(len(self.conclusions))
 
-        self._pool.run(session, tasks, record)
+        self._pool.run(session, sorted(tasks, key=lambda task: schedule.place_in_phase(task.scenario)), record)
 
 
 def _faults(witnesses: Iterable[Witness]) -> dict[str, PlantedFault]:

@@ -8,14 +8,16 @@ from ktconform.clusters.base import Cluster
 from ktconform.dialects.apis import Dialect
 from ktconform.dialects.kueue_config import KueueConfiguration, without_integration
 from ktconform.engine.policies import Policies
+from ktconform.engine.restarts import Restarts
 from ktconform.engine.sandbox import Sandbox
 from ktconform.engine.session import Session
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
-from ktconform.observe.canaries import NAME, Canaries
+from ktconform.observe.canaries import NAME, Canaries, prove_alive
 from ktconform.observe.checks import Unproven
 from ktconform.observe.timeouts import Timeouts
+from ktconform.spec.model import Switch
 from ktconform.spec.versions import CONTROLLERS, TITLES
 
 
@@ -69,6 +71,16 @@ class Phases:
             sandbox.policies = Policies.probe(sandbox.put)
         return replace(session, canaries=canaries, policies=sandbox.policies)
 
+    def _switch(self, switch: Switch) -> None:
+        """Stops controllers, or starts them and returns once they have been seen to work."""
+        assert self.session and self.session.canaries
+        canaries, parts = self.session.canaries, {TITLES[name] for name in switch.controllers}
+        canaries.stopped |= parts
+        self.cluster.switch(switch)
+        if switch.on:
+            canaries.stopped -= parts
+            prove_alive(self.session.connect(), canaries, self.timeouts.canary)
+
     def leave(self) -> None:
         """Removes the canaries, as a namespace that still holds a Workload takes twice as long to go."""
         if self._sandbox:
@@ -99,5 +111,6 @@ class Phases:
             container_image=cluster.container_image,
             container_node_labels=cluster.container_node_labels,
             api=api,
+            restarts=Restarts(self._switch),
             served={version: api.served(version) for version in set(dialect.api_versions().values())},
         )

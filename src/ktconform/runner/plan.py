@@ -13,6 +13,7 @@ _NEEDS = {
     "nodes": "it needs simulated Nodes",
     "containers": "it needs real containers, which only --cluster kind runs",
     "quiet nodes": "it needs a cluster whose other Nodes do not change",
+    "restarts": "it stops a controller, which only the local cluster does",
     "disturbance": "it would disturb a shared controller",
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -87,9 +88,13 @@ def _scenario_of(item: pytest.Item, spec: Spec) -> Scenario | None:
 @pytest.fixture
 def world(request: pytest.FixtureRequest) -> Iterator[World]:
     scenario = request.node.stash[_SCENARIO]
-    world = World(_enter(request.getfixturevalue("phases"), scenario), scenario)
+    session = _enter(request.getfixturevalue("phases"), scenario)
+    turns = session.restarts.enter(scenario.switches) if session.restarts else None
+    world = World(replace(session, turns=turns), scenario)
     yield world
     world.sandbox.history.close()
+    if turns:
+        turns.restarts.leave(turns)
 
 
 def _enter(phases: Phases, scenario: Scenario) -> Session:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ktconform.engine.outcome import Conclusion, abandoned
+from ktconform.engine.restarts import Turns
 from ktconform.engine.run import run_scenario
 from ktconform.engine.session import Session
 from ktconform.engine.world import World
@@ -32,8 +33,39 @@ class Task:
 @dataclass(eq=False)
 class _Running:
     task: Task
+    turns: Turns | None = None
     thread: threading.Thread | None = None
     world: World | None = None
+
+
+class _Waiting:
+    """The tasks that have not started. One that cannot run beside the others lets later ones go first."""
+
+    def __init__(self, tasks: Iterable[Task], session: Session) -> None:
+        self._new = iter(tasks)
+        self._passed_over: list[Task] = []
+        self._restarts = session.restarts
+
+    def next_beside(self, running: list[_Running]) -> _Running | None:
+        needs = [each.task.scenario.needs for each in running]
+        for task in self._in_order():
+            if any(_disturbs(task.scenario.needs, other) or _disturbs(other, task.scenario.needs) for other in needs):
+                continue
+            turns = self._restarts.enter(task.scenario.switches) if self._restarts else None
+            if turns or not self._restarts:
+                self._passed_over.remove(task)
+                return _Running(task, turns)
+        return None
+
+    def _in_order(self) -> Iterator[Task]:
+        yield from self._passed_over
+        for task in self._new:
+            self._passed_over.append(task)
+            yield task
+
+
+def _disturbs(needs: frozenset[str], other: frozenset[str]) -> bool:
+    return "nodes" in needs and "quiet nodes" in other
 
 
 class Pool:
@@ -46,30 +78,33 @@ class Pool:
 
     def run(self, session: Session, tasks: Iterable[Task], on_done: Callable[[Task, Conclusion], object]) -> None:
         """Takes each task only when there is room for it. Raises Outage once a part of the cluster has failed."""
-        waiting, running = iter(tasks), list[_Running]()
+        waiting, running = _Waiting(tasks, session), list[_Running]()
         ended: queue.SimpleQueue[tuple[_Running, Conclusion]] = queue.SimpleQueue()
         glanced_at = time.monotonic()
         with _watching(session) as session, _stopping(running):
             while True:
-                while len(running) < self._workers and (task := next(waiting, None)):
-                    running.append(self._start(task, session, ended))
+                while len(running) < self._workers and (each := waiting.next_beside(running)):
+                    running.append(each)
+                    self._start(each, session, ended)
                 if not running:
                     return
                 with contextlib.suppress(queue.Empty):
-                    each, conclusion = ended.get(timeout=_GLANCE_SECONDS)
-                    if each in running:
-                        running.remove(each)
-                        on_done(each.task, conclusion)
+                    done, conclusion = ended.get(timeout=_GLANCE_SECONDS)
+                    if done in running:
+                        running.remove(done)
+                        if done.turns:
+                            done.turns.restarts.leave(done.turns)
+                        on_done(done.task, conclusion)
                         self._examine(session, conclusion)
                 if time.monotonic() - glanced_at >= _GLANCE_SECONDS:
                     glanced_at = time.monotonic()
                     self._glance(session, running, ended)
 
-    def _start(self, task: Task, session: Session, ended: "queue.SimpleQueue[tuple[_Running, Conclusion]]") -> _Running:
-        each = _Running(task)
+    def _start(self, each: _Running, session: Session, ended: "queue.SimpleQueue[tuple[_Running, Conclusion]]") -> None:
+        task = each.task
 
         def work() -> None:
-            own = replace(session, labels=task.labels or session.labels)
+            own = replace(session, labels=task.labels or session.labels, turns=each.turns)
             try:
                 conclusion = run_scenario(self._suite, task.scenario, own, lambda world: setattr(each, "world", world))
             except BaseException as error:
@@ -78,7 +113,6 @@ class Pool:
 
         each.thread = threading.Thread(target=work, name=task.scenario.id, daemon=True)
         each.thread.start()
-        return each
 
     def _examine(self, session: Session, conclusion: Conclusion) -> None:
         if conclusion.problem and not conclusion.is_isolated:
@@ -120,6 +154,8 @@ def _stopping(running: list[_Running]) -> Iterator[None]:
         yield
     finally:
         for each in running:
+            if each.turns:
+                each.turns.restarts.abort(Outage("the run", "it has ended"))
             if each.world:
                 each.world.sandbox.abort(Outage("the run", "it has ended"))
         deadline = time.monotonic() + _STOP_SECONDS

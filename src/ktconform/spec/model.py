@@ -43,6 +43,13 @@ class Gate(NamedTuple):
     on: bool
 
 
+class Switch(NamedTuple):
+    """A stop or a start of controllers."""
+
+    controllers: tuple[str, ...]
+    on: bool
+
+
 def mentions(text: str, words: str) -> bool:
     """Whether the text holds these whole words, so that `suspended` is not found in `unsuspended`."""
     before, after = (r"\b" if re.match(r"\w", end) else "" for end in (words[:1], words[-1:]))
@@ -107,6 +114,7 @@ class Scenario:
     """Those, such as `memory`, whose amounts its steps give or look at."""
     folder: Path = Path()
     """Where the files that its steps name are."""
+    switches: tuple[Switch, ...] = ()
     profile: str = ""
     """Empty in a user's feature."""
 

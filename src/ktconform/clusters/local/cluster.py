@@ -20,13 +20,13 @@ from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, program
 from ktconform.releases.installs import Install, Source
 from ktconform.report.model import Component, Settings
-from ktconform.spec.model import Scenario
+from ktconform.spec.model import Scenario, Switch
 from ktconform.spec.versions import CONTROLLERS, Version
 
 
 class LocalCluster(Cluster):
     kind = "local"
-    offers = frozenset({"nodes", "quiet nodes", "disturbance"})
+    offers = frozenset({"nodes", "quiet nodes", "disturbance", "restarts"})
     disposable = True
 
     host: Host
@@ -123,6 +123,13 @@ class LocalCluster(Cluster):
         for controller in self.controllers.values():
             controller.await_ready()
         self.gates = {name: controller.gates for name, controller in self.controllers.items()}
+
+    def switch(self, switch: Switch) -> None:
+        controllers = [self.controllers[name] for name in switch.controllers]
+        for controller in controllers:
+            (self.host.resume if switch.on else self.host.stop)(controller.part)
+        for controller in controllers if switch.on else ():
+            controller.await_ready()
 
     def configurations(self) -> list[KueueConfiguration]:
         return self._user.configurations()

@@ -31,6 +31,7 @@ class Host:
         self._processes = Processes()
         self._ports: list[socket.socket] = []
         self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self._launches: dict[str, tuple[Command, Mapping[str, str] | None]] = {}
         self.folder = self._processes.scratch
         self.logs: dict[str, Path] = {}
         self.timeout_scale = timeout_scale
@@ -52,6 +53,7 @@ class Host:
 
     def start(self, part: str, command: Command, env: Mapping[str, str] | None = None) -> None:
         self.stop(part)
+        self._launches[part] = command, env
         self.logs[part] = self.folder / f"{part.replace(' ', '-').lower()}.log"
         settings = {**_ENVIRONMENT, "HOME": str(self.folder), "GOMEMLIMIT": self._memory_limit, **(env or {})}
         self._running[part] = self._processes.spawn(part, command, self.logs[part], settings)
@@ -60,6 +62,10 @@ class Host:
         if process := self._running.pop(part, None):
             process.kill()
             process.wait()
+
+    def resume(self, part: str) -> None:
+        """Starts a part again, as it was last started."""
+        self.start(part, *self._launches[part])
 
     def pids(self) -> dict[str, int]:
         return {part: process.pid for part, process in list(self._running.items())}

@@ -1,0 +1,157 @@
+Feature: Restarts of the controllers
+  Kueue holds its queues, the quota in use and its picture of the nodes in memory, and rebuilds them when it starts.
+  Pods are rescheduled and controllers crash, so a restart must cost no job its place. Here a restart kills the process
+  and starts it again, with no leader election. For an upgrade, use `ktconform rehearse`.
+
+  Releases: Kueue
+
+  @RST-01
+  Rule: A running job does not notice a restart of Kueue
+    Source: kueue:pkg/controller/core/workload_controller.go
+
+    Scenario Outline: A <kind> keeps its Pods, its Workload and its charge
+      Given a queue with quota "cpu=2"
+      And a queued <kind> "train"
+      And "train" is running
+      And the queue has usage "cpu=1"
+      When Kueue is restarted
+      And a queued Job "fresh" is created
+      Then "fresh" is running
+      And "train" stays unchanged
+      And the <children> of "train" are unchanged
+      And the Pods of "train" are unchanged
+      And the Workload of "train" is admitted
+      And the Workload of "train" has never been evicted
+      And the Workload of "train" is the original
+      And the queue has usage "cpu=2"
+
+      Examples:
+        | id  | kind | children  |
+        | job | Job  | Workloads |
+
+      Examples:
+        Releases: Kueue from v0.14.0
+
+        | id       | kind     | children |
+        | trainjob | TrainJob | Jobs     |
+
+  @RST-02
+  Rule: After a restart, what was taken is still taken, and waiting jobs have the same order
+    Source: kueue#9029
+
+    @RST-02/quota
+    Scenario: Nobody gets in until the holder ends, and then the higher priority does
+      Given a queue with quota "cpu=1"
+      And a queue "other"
+      And a priority class "high" with priority 100
+      And a queued Job "holder"
+      And "holder" is running
+      And a queued Job "routine"
+      And a queued Job "urgent" with priority class "high"
+      And "routine" is waiting
+      And "urgent" is waiting
+      When Kueue is restarted
+      And a Job "fresh" is created with queue "other"
+      Then "fresh" is running
+      And the Workload of "urgent" has never been admitted
+      When each Pod of "holder" succeeds
+      Then "urgent" is running
+      And the Workload of "routine" has never been admitted
+
+  @RST-03
+  Rule: A job that ends while Kueue is down gives up its quota afterwards
+    Source: kueue:pkg/controller/jobframework/reconciler.go
+
+    @RST-03/ended
+    Scenario: Its Workload finishes, and the next job starts
+      Given a queue with quota "cpu=1"
+      And a queued Job "train"
+      And "train" is running
+      And a queued Job "next"
+      And "next" is waiting
+      When Kueue is stopped
+      And each Pod of "train" succeeds
+      And Kueue is started again
+      Then the Workload of "train" is finished
+      And "next" is running
+
+  @RST-04
+  Rule: No job slips past the queue while Kueue is down
+    Source: kueue:config/components/webhook/manifests.yaml
+
+    Scenario Outline: A <case> is refused
+      Given a queue
+      And <scene>
+      When Kueue is stopped
+      And a <job> "train" is created
+      Then the request is refused because of "failed calling webhook*.kb.io"
+
+      Examples:
+        | id        | case                    | job        | scene            |
+        | job       | queued Job              | queued Job | a flavor "spare" |
+        | plain-job | Job that names no queue | Job        | a flavor "spare" |
+
+      Examples:
+        Releases: Kueue from v0.14.0
+
+        | id       | case            | job             | scene     |
+        | trainjob | queued TrainJob | queued TrainJob | a runtime |
+
+  @RST-05
+  Rule: A preemption that a restart interrupts is carried through once
+    The victim is a JobSet, and its controller is stopped, so that it is caught between being told to stop and stopping.
+
+    Source: kueue:pkg/controller/jobframework/reconciler.go
+
+    @RST-05/half-way
+    Scenario: The newcomer starts only after the victim has stopped
+      Given a queue with quota "cpu=1" and preemption "LowerPriority"
+      And a priority class "high" with priority 100
+      And a queued JobSet "train"
+      And "train" has job status "active=1"
+      When JobSet is stopped
+      And a queued Job "urgent" is created with priority class "high"
+      Then the Workload of "train" is evicted
+      And "train" is suspended
+      When Kueue is restarted
+      And JobSet is started again
+      Then these come about in order:
+        | the Jobs of "train" are suspended    |
+        | the Workload of "urgent" is admitted |
+      And "urgent" is running
+      And "train" stays waiting
+      And the Workload of "train" is the original
+
+  @RST-10
+  Rule: A restart of Trainer and JobSet rewrites no running job
+    Source: trainer:pkg/runtime/framework/plugins/jobset/jobset.go
+    Releases: Kueue from v0.14.0 with Trainer from v2.1.0
+
+    @RST-10/trainjob
+    Scenario: The JobSet, its Jobs and its Pods are as they were
+      Given a queue
+      And a queued TrainJob "train"
+      And "train" is running
+      And "train" has job status "active=1"
+      When Trainer and JobSet are restarted
+      Then the JobSet of "train" stays unchanged
+      And the Jobs of "train" are unchanged
+      And the Pods of "train" are unchanged
+      And the Workload of "train" has never been evicted
+
+  @RST-11
+  Rule: A TrainJob that is admitted while Trainer is down starts when Trainer is back
+    Source: kueue:pkg/controller/jobs/trainjob/trainjob_controller.go
+    Releases: Kueue from v0.14.0
+
+    @RST-11/admitted
+    Scenario: It gets its Pods, under the same Workload
+      Given a queue with quota "cpu=0"
+      And a queued TrainJob "train"
+      And "train" is waiting
+      When Trainer and JobSet are stopped
+      And the queue is given quota "cpu=1"
+      Then the Workload of "train" is admitted
+      When Trainer and JobSet are started again
+      Then "train" is running
+      And the Workload of "train" is the original
