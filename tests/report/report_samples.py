@@ -107,6 +107,18 @@ def mixed(**fields):
     )
 
 
+def profiled(kueue=("passed", "passed"), topology=("passed", "passed"), kinds=(), **fields):
+    """A run of a suite with three profiles, of two scenarios each. `kinds` is outside the default run."""
+    parts = [("kueue", "TOL-01", kueue, ""), ("topology", "TAS-01", topology, ""), ("kinds", "KND-01", kinds, "builds")]
+    results = [
+        scenario(f"{rule}/{slug}", outcome, profile=name)
+        for name, rule, outcomes, _ in parts
+        for slug, outcome in zip("ab", outcomes, strict=False)
+    ]
+    profiles = [{"name": name, "needs": needs, "size": 2, "requirements": [rule]} for name, rule, _, needs in parts]
+    return report(*results, profiles=profiles, **fields)
+
+
 def large(size):
     outcomes = ["violated", "known-violation", "skipped", "not-applicable", *["passed"] * 6]
     return report(*(scenario(f"BIG-{n // 5:02}/case-{n}", outcomes[n % len(outcomes)]) for n in range(size)))
@@ -118,6 +130,7 @@ def hostile():
     known = Known(label=text, summary=text, releases=text, fixed_in=text, reports=[text])
     fields = {
         **dict.fromkeys(["requirement", "title", "rule", "feature", "file", "reason", "health", "evidence"], text),
+        "profile": text,
         "aliases": [text],
         "sources": [text],
         "known_not_seen": [known],
@@ -134,7 +147,8 @@ def hostile():
             Component(name=name, claimed=text, observed=text + "1", origin=text, newer_than_known=True)
             for name in ("kueue", "trainer", text)
         ],
-        selection={"only": [text]},
+        selection={"only": [text], "profiles": [text]},
+        profiles=[{"name": name, "covers": text, "needs": text, "size": 9} for name in (text, text + "2")],
         baseline={"path": text, "scenarios": {}},
         mismatch={"summary": text, "working_pairs": [text]},
         problems=[{"part": text, "cause": text, "log": text}],

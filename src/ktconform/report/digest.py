@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ktconform.report import words
+from ktconform.report import profiles, words
 from ktconform.report.model import Known, Outcome, Report, ScenarioResult
 from ktconform.report.verdict import has_regressed, judge
 
@@ -26,6 +26,10 @@ class Digest:
         self.report = report
         self.verdict = judge(report)
         self._excused = frozenset(self.verdict.excused)
+
+    @cached_property
+    def standings(self) -> list[profiles.Standing]:
+        return profiles.standings(self.report)
 
     def having(self, outcome: Outcome) -> list[ScenarioResult]:
         return [result for result in self.report.scenarios if result.outcome == outcome]
@@ -91,7 +95,21 @@ class Digest:
         if self._excused:
             tolerated.append(f"{words.count(len(self._excused), 'violation')} that the baseline has too")
         found = f"no violation beyond {' and '.join(tolerated)}" if tolerated else "no violation"
-        return "; ".join([found, *self.verdict.reasons])
+        passing = [each.profile.name for each in self.standings if each.word == "pass"]
+        if passing:
+            named = f"the profile {passing[0]} passes" if len(passing) == 1 else f"{len(passing)} profiles pass"
+            found = f"{named}, with {found}"
+        return "; ".join(filter(None, [found, *self.verdict.reasons, self._left_out()]))
+
+    def _left_out(self) -> str:
+        """What a pass does not cover, beyond what the user's own `--only` leaves out."""
+        selection, parts = self.report.selection, []
+        absent = [each.profile.name for each in self.standings if each.word == "not-run"]
+        if absent and not (selection.only or selection.shard):
+            parts.append(f"the profile{'s' if absent[1:] else ''} {words.listed(absent)}")
+        if (never := sum(each.needs_containers for each in self.report.scenarios)) and not self.verdict.reasons:
+            parts.append(f"{words.count(never, 'scenario')} that need{'s' if never == 1 else ''} real containers")
+        return f"not run: {', and '.join(parts)}" if parts else ""
 
 
 def _by_defect(pairs: Iterable[tuple[Known, str]]) -> list[Defect]:

@@ -90,14 +90,15 @@ def _scenarios(shards: Sequence[Report]) -> list[ScenarioResult]:
     for each in shards:
         own = set(_shard(each).own)
         results |= {result.id: result for result in each.scenarios if result.id in own}
-    selected = [results.pop(name) if name in results else _untested(name) for name in _shard(shards[0]).whole]
+    first = shards[0]
+    selected = [results.pop(name) if name in results else _untested(name, first) for name in _shard(first).whole]
     return [*results.values(), *selected]
 
 
-def _untested(name: str) -> ScenarioResult:
-    reason = "no shard that was given has it"
+def _untested(name: str, shard: Report) -> ScenarioResult:
+    rule, reason = name.partition("/")[0], "no shard that was given has it"
     return ScenarioResult(
-        id=name, requirement=name.partition("/")[0], title=name, outcome="could-not-test", reason=reason
+        id=name, requirement=rule, title=name, outcome="could-not-test", reason=reason, profile=shard.profile_of(rule)
     )
 
 

@@ -11,6 +11,7 @@ FORMAT = 1
 Outcome = Literal[
     "passed", "violated", "known-violation", "not-implemented", "not-applicable", "skipped", "could-not-test"
 ]
+ProfileWord = Literal["pass", "partial", "fail", "inconclusive", "skipped", "not-applicable", "not-run"]
 
 
 class Record(BaseModel):
@@ -108,6 +109,8 @@ class ScenarioResult(Record):
     rule: str = ""
     """The requirement's title."""
     feature: str = ""
+    profile: str = ""
+    """Empty in a user's feature."""
     file: str = ""
     line: int = 0
     sources: list[str] = []
@@ -117,6 +120,8 @@ class ScenarioResult(Record):
     """Why it is not applicable, was skipped or could not be tested."""
     controller_absent: bool = False
     """It is not applicable because a controller was declared `none`."""
+    needs_containers: bool = False
+    """It was skipped because the local cluster never runs containers. That alone makes no verdict partial."""
     steps: list[StepRecord] = []
     findings: list[Finding] = []
     known_not_seen: list[Known] = []
@@ -177,10 +182,28 @@ class Shard(Record):
     own: list[str]
 
 
+class Profile(Record):
+    """A group of rules with a verdict of its own."""
+
+    name: str
+    title: str = ""
+    covers: str = ""
+    needs: str = ""
+    """What keeps it out of the default run; empty if it is in it."""
+    verdict: ProfileWord = "not-run"
+    """`partial` if some of its scenarios were skipped or not selected, and none of the rest failed."""
+    counts: dict[Outcome, int] = {}
+    size: int = 0
+    """How many scenarios it has, selected or not."""
+    requirements: list[str] = []
+
+
 class Selection(Record):
     only: list[str] = []
     named: list[str] = []
     """The scenarios that `only` names by id, rather than by prefix."""
+    profiles: list[str] = []
+    """Those that `--profile` names; empty without that flag."""
     strict: bool = False
     shard: Shard | None = None
 
@@ -227,6 +250,8 @@ class Report(Record):
     dialect: str = ""
     settings: Settings = Settings()
     selection: Selection = Selection()
+    profiles: list[Profile] = []
+    """All that the suite has, whether they ran or not."""
     baseline: Baseline | None = None
     mismatch: Mismatch | None = None
     problems: list[Problem] = []
@@ -236,3 +261,7 @@ class Report(Record):
     """The arguments of `ktconform run` that choose the same cluster and releases."""
     rerun_out: str = "kt-rerun"
     """The `--out` of a rerun, which is never this run's own."""
+
+    def profile_of(self, requirement: str) -> str:
+        """The profile in which this run's suite has a requirement; empty if it has it in none."""
+        return next((each.name for each in self.profiles if requirement in each.requirements), "")

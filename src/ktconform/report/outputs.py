@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ktconform.files import write_atomically
-from ktconform.report import store
+from ktconform.report import profiles, store
 from ktconform.report.formats import cucumber, html, junit, markdown
 from ktconform.report.model import Report
 
@@ -19,6 +19,7 @@ DRAWN: dict[str, Callable[[Report], str]] = {
 def write_all(report: Report, out: Path) -> None:
     """Writes every format, the record first, as the rest can be drawn from it again."""
     out.mkdir(parents=True, exist_ok=True)
+    profiles.record_verdicts(report)
     store.save(report, out / store.FILE)
     write_drawn(report, out)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ktconform.report import account, words
+from ktconform.report import account, profiles, words
 from ktconform.report.digest import MISMATCH, Defect, Digest
 from ktconform.report.escape import one_line
 from ktconform.report.model import Outcome, Report
@@ -23,6 +23,7 @@ def show(report: Report, out: Path | None = None) -> None:
     _known(screen, digest)
     _by_reason(screen, digest, "could-not-test", DOUBT)
     _by_reason(screen, digest, "skipped", KNOWN)
+    _profiles(screen, digest)
     _summary(screen, digest, out)
 
 
@@ -81,6 +82,20 @@ def _by_reason(screen: Screen, digest: Digest, outcome: Outcome, style: str) -> 
         screen.paragraph(words.some(ids, 2), indent=4, style=QUIET)
     if rest := groups[_REASONS:]:
         screen.item("-", f"{words.count(len(rest), 'other reason')}, listed in report.html")
+
+
+def _profiles(screen: Screen, digest: Digest) -> None:
+    if not digest.standings:
+        return
+    screen.heading("PROFILES")
+    ran = [each for each in digest.standings if each.word != "not-run"]
+    names = max((len(each.profile.name) for each in ran), default=0)
+    said = max(len(each.said) for each in digest.standings)
+    for each in ran:
+        label = f"{each.said:<{said}}  {each.profile.name:<{names}} "
+        screen.item(label, each.figures, VERDICT_STYLES.get(each.word, STRONG))
+    if absent := profiles.not_run(digest.standings):
+        screen.item(f"{'not run':<{said}} ", absent, STRONG)
 
 
 def _summary(screen: Screen, digest: Digest, out: Path | None) -> None:

@@ -27,7 +27,8 @@ def judge(report: Report) -> Verdict:
     counts = Counter(result.outcome for result in report.scenarios)
     excused = tuple(result.id for result in report.scenarios if _is_excused(result, report.baseline))
     failures, doubts = _failures(report, counts, len(excused)), _doubts(report, counts)
-    skips = [_some(counts["skipped"], "scenario was skipped", "scenarios were skipped")] if counts["skipped"] else []
+    skipped = any(result.outcome == "skipped" and not result.needs_containers for result in report.scenarios)
+    skips = [_some(counts["skipped"], "scenario was skipped", "scenarios were skipped")] if skipped else []
     if failures:
         return Verdict("fail", 1, (*failures, *doubts), counts, excused)
     if doubts:
@@ -36,15 +37,21 @@ def judge(report: Report) -> Verdict:
 
 
 def baseline_from(earlier: Report, path: str, report: Report) -> Baseline:
-    """The earlier results under today's ids. What this run was not asked for is left out, as it is not lost."""
+    """The earlier results under today's ids. What a flag kept out of this run is left out, as it is not lost."""
     today = {name: result for result in report.scenarios for name in (*result.aliases, result.id)}
     baseline, same = Baseline(path=path, scenarios={}), symptoms.ran_the_same_programs(earlier, report)
     for old in earlier.scenarios:
         if new := today.get(old.id):
             baseline.scenarios[new.id] = symptoms.entry_before(old, new, same_programs=same)
-        elif not report.selection.only:
+        elif not _is_left_out(old, report):
             (baseline.elsewhere if report.selection.shard else baseline.scenarios)[old.id] = entry_of(old)
     return baseline
+
+
+def _is_left_out(old: ScenarioResult, report: Report) -> bool:
+    """A default run leaves out nothing, so that one which lacks a profile of its baseline is no pass."""
+    asked, profile = report.selection.profiles, report.profile_of(old.requirement) or old.profile
+    return bool(report.selection.only or (asked and profile and profile not in asked))
 
 
 def has_regressed(result: ScenarioResult, baseline: Baseline | None) -> bool:
@@ -87,7 +94,10 @@ def _doubts(report: Report, counts: Counter[Outcome]) -> list[str]:
     if named := _named_and_skipped(report):
         reasons.append(f"asked for by id, and skipped: {_listed(named)}")
     if report.baseline and (lost := _lost_coverage(report, report.baseline)):
-        reasons.append(f"tested in the baseline, and not now: {_listed(lost)}")
+        ran = {"", *(result.profile for result in report.scenarios)}
+        absent = sorted({report.profile_of(name.partition("/")[0]) for name in lost} - ran)
+        hint = f" (--profile default,{','.join(absent)} runs them, and --profile default does not ask for them)"
+        reasons.append(f"tested in the baseline, and not now: {_listed(lost)}{hint if absent else ''}")
     return reasons
 
 

@@ -49,6 +49,10 @@ def some(names: Sequence[str], limit: int) -> str:
     return ", ".join(names) if rest <= 1 else f"{', '.join(names[:limit])} and {rest:,} more"
 
 
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def tally(counts: Mapping[Outcome, int]) -> str:
     """The outcomes, such as `310 passed, 2 violated, 60 known violations`."""
     order: list[Outcome] = ["passed", *(outcome for outcome in OUTCOMES if outcome != "passed")]
@@ -110,6 +114,18 @@ def shard(report: Report) -> str:
     if not (part := report.selection.shard):
         return ""
     return f"this is shard {part.index}/{part.count}, with {len(part.own):,} of {count(len(part.whole), 'scenario')}"
+
+
+def selection(report: Report) -> str:
+    """What was asked for, in a word or two."""
+    every = {each.name for each in report.profiles}
+    usual = {each.name for each in report.profiles if not each.needs}
+    asked = every.intersection(report.selection.profiles) or usual
+    if report.selection.only:
+        return ", ".join(report.selection.only)
+    if not every or asked == every:
+        return "everything"
+    return "the default profiles" if asked == usual else f"--profile {','.join(report.selection.profiles)}"
 
 
 def newer_than_known(report: Report) -> list[str]:

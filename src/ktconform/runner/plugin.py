@@ -42,15 +42,15 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     spec = load_spec()
     for item in items:
         if scenario := _scenario_of(item, spec):
             item.stash[_SCENARIO] = scenario
             for tag in (*_own_markers(scenario, spec), *scenario.controllers):
                 item.add_marker(tag)
-    if left_out := dict.fromkeys(item for item in items if not _is_wanted(item, config)):
-        config.hook.pytest_deselected(items=list(left_out))
+    if left_out := dict.fromkeys(item for item in items if not _is_wanted(item, item.config)):
+        items[0].config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
     # Kueue restarts whenever the settings change.
     items.sort(key=lambda item: sorted(item.stash[_SCENARIO].settings) if _SCENARIO in item.stash else [])

@@ -82,6 +82,7 @@ def _run(arguments: argparse.Namespace, held: ExitStack) -> int:
     from ktconform.observe.timeouts import Timeouts
     from ktconform.report import store, terminal
     from ktconform.report.model import Problem, Selection
+    from ktconform.report.profiles import describe
     from ktconform.report.verdict import baseline_from, judge
     from ktconform.runner import saving, sharding
     from ktconform.runner.run import Options, Run
@@ -106,6 +107,8 @@ def _run(arguments: argparse.Namespace, held: ExitStack) -> int:
         report = run.execute()
     report.selection = Selection(only=only, named=sorted(selection.named(spec, only)), strict=arguments.strict)
     report.selection.shard, report.settings = shard, cluster.settings()
+    report.selection.profiles = asked
+    describe(report, spec)
     report.rerun = cluster_options.rerun_arguments(arguments)
     report.rerun += [word for path in arguments.features or () for word in ("--features", os.fspath(path))]
     if earlier:

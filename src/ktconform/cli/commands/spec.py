@@ -24,6 +24,9 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("ids", nargs="*", metavar="ID", help="ids or prefixes, as for run --only")
     parser.add_argument("--search", metavar="WORDS", help="only the requirements that hold all of these words")
+    parser.add_argument(
+        "--profile", action="append", metavar="NAME,...", help="only the requirements of these profiles"
+    )
     add_features_flag(parser)
     view = parser.add_mutually_exclusive_group()
     view.add_argument("--full", action="store_true", help="show every requirement that is chosen in full")
@@ -37,8 +40,9 @@ def execute(arguments: argparse.Namespace) -> int:
     from ktconform.language.lint import suite_from
     from ktconform.report.site import build, listing
 
-    if (arguments.out or arguments.steps) and (arguments.ids or arguments.search):
-        raise BadInput(f"{'--out' if arguments.out else '--steps'} covers the whole spec, and takes no ID or --search")
+    if (arguments.out or arguments.steps) and (arguments.ids or arguments.search or arguments.profile):
+        flag = "--out" if arguments.out else "--steps"
+        raise BadInput(f"{flag} covers the whole spec, and takes no ID or --search, nor --profile")
     suite = suite_from(arguments.features)
     spec = suite.spec
     if arguments.out:
@@ -54,10 +58,11 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _show(spec: "Spec", arguments: argparse.Namespace) -> None:
     from ktconform.report.site import facts, listing
-    from ktconform.spec.selection import named, select
+    from ktconform.spec.profiles import resolve
+    from ktconform.spec.selection import choose, named, select
 
     names = [name.strip() for word in arguments.ids for name in word.split(",")]
-    scenarios = select(spec, names)
+    scenarios = choose(spec, names, resolve(arguments.profile)) if arguments.profile else select(spec, names)
     rules = [spec.requirements[name] for name in dict.fromkeys(scenario.requirement for scenario in scenarios)]
     if arguments.search:
         rules = [rule for rule in rules if facts.matches(rule, arguments.search)]

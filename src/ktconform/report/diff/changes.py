@@ -76,8 +76,16 @@ def compare(old: Report, new: Report) -> Diff:
     same_programs = symptoms.ran_the_same_programs(old, new)
     for before, after in _pairs(old, new):
         kind = _kind(before, after, same_programs)
+        if kind == "newly-known" and not before and after and profile_left_out(old, after):
+            kind = "newly-tested"
         changes[kind].append(Change(kind, before, after))
     return Diff(old, new, changes)
+
+
+def profile_left_out(report: Report, other: ScenarioResult) -> str:
+    """The profile of another run's scenario, if this run had that profile and ran none of it."""
+    profile = report.profile_of(other.requirement)
+    return "" if any(result.profile == profile for result in report.scenarios) else profile
 
 
 def _something_ran(report: Report) -> bool:

@@ -31,17 +31,18 @@ def show(diff: Diff, everything: bool = False) -> None:
     screen.heading("SUMMARY")
     screen.rows([("old", words.setting(diff.old)), ("new", words.setting(diff.new))])
     screen.rows([*(("note", note) for note in wording.notes(diff)), ("scenarios", wording.tally(diff))])
+    screen.rows([("profiles", wording.profile_changes(diff))])
     conclusion = f"{wording.conclusion(diff)} (exit {diff.exit_code})"
     screen.heading(wording.word(diff).upper(), conclusion, TONES[_TONES[diff.exit_code]])
 
 
 def as_markdown(diff: Diff) -> str:
     facts = [("Old", words.setting(diff.old)), ("New", words.setting(diff.new)), ("Scenarios", wording.tally(diff))]
-    facts += [("Note", note) for note in wording.notes(diff)]
+    facts += [("Profiles", wording.profile_changes(diff)), *(("Note", note) for note in wording.notes(diff))]
     blocks = [
         f"## {_MARKS[diff.exit_code]} ktconform diff: {wording.word(diff)}",
         f"**{markdown(words.sentence(wording.conclusion(diff)), 1000)}**",
-        "\n".join(f"- {label}: {markdown(text, 400)}" for label, text in facts),
+        "\n".join(f"- {label}: {markdown(text, 400)}" for label, text in facts if text),
     ]
     for section in wording.sections(diff):
         title = f"{section.title} ({section.size:,})"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ktconform.report import account, words
-from ktconform.report.diff.changes import BROKEN, Change, Diff, Kind
+from ktconform.report import account, profiles, words
+from ktconform.report.diff.changes import BROKEN, Change, Diff, Kind, profile_left_out
 from ktconform.report.model import Report, ScenarioResult
 
 _SECTIONS: dict[Kind, tuple[str, str, str]] = {
@@ -42,7 +42,7 @@ class Section:
 def sections(diff: Diff) -> list[Section]:
     """Losses before gains, and without those that are empty."""
     return [
-        Section(kind, *told, len(diff.changes[kind]), _groups(diff.changes[kind]))
+        Section(kind, *told, len(diff.changes[kind]), _groups(diff, diff.changes[kind]))
         for kind, told in _SECTIONS.items()
         if diff.changes[kind]
     ]
@@ -76,7 +76,7 @@ def notes(diff: Diff) -> list[str]:
         if side.mismatch
     ]
     for what, before, after in (
-        ("selections", ", ".join(old.selection.only) or "everything", ", ".join(new.selection.only) or "everything"),
+        ("selections", words.selection(old), words.selection(new)),
         ("shards", _shard(old), _shard(new)),
         ("feature gates", words.gates(old) or "none set", words.gates(new) or "none set"),
         ("kinds of cluster", old.cluster, new.cluster),
@@ -88,6 +88,12 @@ def notes(diff: Diff) -> list[str]:
         before, after = (words.kueue_config(side) or "the shipped one" for side in (old, new))
         found.append(f"Kueue's configurations differ{_differing_sections(old, new)}: {before}, then {after}")
     return found
+
+
+def profile_changes(diff: Diff) -> str:
+    """Each profile whose verdict differs, such as `kinds: not run -> pass`."""
+    old, new = ({each.profile.name: each.said for each in profiles.standings(side)} for side in (diff.old, diff.new))
+    return "; ".join(f"{name}: {old[name]} -> {said}" for name, said in new.items() if old.get(name, said) != said)
 
 
 def _shard(report: Report) -> str:
@@ -109,14 +115,17 @@ def transition(change: Change) -> str:
     return f"{before} in both" if before == after else f"{before} -> {after}"
 
 
-def _groups(changes: list[Change]) -> list[Group]:
+def _groups(diff: Diff, changes: list[Change]) -> list[Group]:
     groups = defaultdict(list)
     for change in changes:
-        groups[_cause(change)].append(change)
+        groups[_cause(diff, change)].append(change)
     return [Group(cause, reports, members) for (cause, reports), members in groups.items()]
 
 
-def _cause(change: Change) -> tuple[str, tuple[str, ...]]:
+def _cause(diff: Diff, change: Change) -> tuple[str, tuple[str, ...]]:
+    for kind, name, report in (("no-longer-tested", "new", diff.new), ("newly-tested", "old", diff.old)):
+        if change.kind == kind and (profile := profile_left_out(report, change.latest)):
+            return f"the {name} run did not include the profile {profile}", ()
     if change.kind in ("no-longer-tested", "no-longer-applicable"):
         return (change.new.reason if change.new else "the new run does not have them"), ()
     broken = next((side for side in (change.new, change.old) if side and side.outcome in BROKEN), None)

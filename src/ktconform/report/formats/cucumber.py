@@ -47,7 +47,8 @@ def _scenario(report: Report, result: ScenarioResult) -> dict[str, Any]:
         steps.append(_step(StepRecord(keyword="*", text=text, line=result.line), ending))
     # Steps are not timed one by one, and tools add up their nanoseconds.
     steps[0]["result"]["duration"] = int(min(result.seconds, 1e9) * 1e9)
-    tags = dict.fromkeys([result.requirement, result.id, f"outcome-{result.outcome}"])
+    profile = [f"profile-{result.profile}"] if result.profile else []
+    tags = dict.fromkeys([result.requirement, result.id, f"outcome-{result.outcome}", *profile])
     return {
         "keyword": "Scenario",
         "type": "scenario",

@@ -5,7 +5,7 @@ GitHub shows only the first few annotations of each level, so the gravest come f
 
 from collections.abc import Iterator
 
-from ktconform.report import account, words
+from ktconform.report import account, profiles, words
 from ktconform.report.digest import MISMATCH, Digest
 from ktconform.report.escape import plain
 from ktconform.report.model import Report
@@ -21,6 +21,8 @@ def render(report: Report) -> str:
 def _commands(digest: Digest) -> Iterator[str]:
     report, verdict = digest.report, digest.verdict
     summary = f"{digest.conclusion}\n{words.setting(report)}\n{words.tally(verdict.counts)}"
+    if digest.standings:
+        summary += f"\nprofiles: {profiles.in_brief(digest.standings)}"
     if report.mismatch:
         advice = [MISMATCH, report.mismatch.summary, *(f"These work: {pair}" for pair in report.mismatch.working_pairs)]
         yield _command("error", "\n".join(advice), title="Mismatched pair")

@@ -22,14 +22,17 @@ def render(report: Report) -> str:
         suites[result.feature or result.requirement].append(_scenario(digest, result))
     if run := _run_cases(digest, [case for cases in suites.values() for case in cases]):
         suites[_RUN] += run
+    homes = {result.feature: result.profile for result in report.scenarios}
+    shared = {each.name: each.claimed for each in report.components}
+    shared |= {f"profile.{each.profile.name}": each.word for each in digest.standings}
     root = Element("testsuites", name=_RUN, time=f"{report.seconds:.3f}")
     for name, cases in suites.items():
         spent = sum(float(case.attrib["time"]) for case in cases)
         suite = SubElement(root, "testsuite", _totals(cases), name=one_line(name), time=f"{spent:.3f}")
-        if report.components:
+        if facts := shared | ({"profile": homes[name]} if homes.get(name) else {}):
             properties = SubElement(suite, "properties")
-            for each in report.components:
-                SubElement(properties, "property", name=one_line(each.name), value=one_line(each.claimed))
+            for key, value in facts.items():
+                SubElement(properties, "property", name=one_line(key), value=one_line(value))
         suite.extend(cases)
     totals = _totals(list(root.iter("testcase")))
     del totals["skipped"]  # Jenkins' schema does not allow it on the root.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ktconform.report import account, words
+from ktconform.report import account, profiles, words
 from ktconform.report.digest import MISMATCH, Defect, Digest
 from ktconform.report.escape import markdown, markdown_block, markdown_code
 from ktconform.report.model import Outcome, Report, ScenarioResult
@@ -11,7 +11,7 @@ from ktconform.spec import links
 MARKS = {"pass": "✅", "partial": "🟡", "fail": "❌", "inconclusive": "⚠️"}
 
 # GitHub takes 65,536 characters. These are bytes, and the lists below add up to less.
-_LONG_LIST = 24_000
+_LONG_LIST = 21_000
 _LIST = 8_000
 _SHORT_LIST = 3_000
 
@@ -43,6 +43,7 @@ def _blocks(digest: Digest) -> Iterator[str]:
     yield f"## {MARKS[verdict.word]} ktconform: {verdict.word}"
     yield f"**{markdown(words.sentence(digest.conclusion), 1000)}**"
     yield fitted([f"- {label}: {markdown(text, 400)}" for label, text in _facts(digest) if text], _SHORT_LIST)
+    yield from _profiles(digest)
     yield fitted(list(_environment(report)), _LIST, "\n\n")
     if digest.violations:
         yield "### Violations"
@@ -68,6 +69,18 @@ def _facts(digest: Digest) -> Iterator[tuple[str, str]]:
     yield "Baseline", report.baseline.path if report.baseline else ""
     yield "Scenarios", words.tally(digest.verdict.counts)
     yield "Time", words.cost(report)
+
+
+def _profiles(digest: Digest) -> Iterator[str]:
+    rows = [
+        f"| {markdown(each.profile.name)} | {MARKS.get(each.word, '⚪')} {each.said} | {markdown(each.figures, 200)} |"
+        for each in digest.standings
+        if each.word != "not-run"
+    ]
+    if rows:
+        yield fitted(["| Profile | Verdict | Scenarios |", "| --- | --- | --- |", *rows], _SHORT_LIST)
+    if absent := profiles.not_run(digest.standings):
+        yield f"Not run: {markdown(absent, 500)}."
 
 
 def _environment(report: Report) -> Iterator[str]:

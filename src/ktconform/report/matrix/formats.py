@@ -23,7 +23,8 @@ def show(table: Table) -> None:
     screen = Screen()
     for run in table.runs:
         screen.heading(run.standing.upper(), run.pair, TONES[STANDINGS[run.standing][0]])
-        screen.rows([("with", ", ".join(run.circumstances)), ("scenarios", run.figures), ("why", why(run))])
+        screen.rows([("with", ", ".join(run.circumstances)), ("scenarios", run.figures)])
+        screen.rows([("profiles", run.profiles), ("why", why(run))])
     grid = [[("Kueue \\ Trainer", QUIET), *((trainer, QUIET) for trainer in table.trainers)]]
     for kueue in table.kueues:
         grid.append([(kueue, QUIET), *(_text_cell(table.cell(kueue, trainer)) for trainer in table.trainers)])
@@ -40,9 +41,14 @@ def as_markdown(table: Table) -> str:
         cells = ("<br>".join(_markdown_cell(table, run) for run in table.cell(kueue, each)) for each in table.trainers)
         rows.append([f"**{markdown(heading('kueue', kueue))}**", *(cell or NOT_RUN for cell in cells)])
     legend = [f"- {STANDINGS[each][1]} **{each}**: {STANDINGS[each][2]}." for each in table.legend]
-    runs = [["Pair", "Run with", "Seen"], ["---"] * 3]
+    runs = [["Pair", "Run with", "Profiles", "Seen"], ["---"] * 4]
     runs += [
-        [markdown(run.pair), markdown(", ".join(run.circumstances), 300), markdown(why(run) or run.digest.conclusion)]
+        [
+            markdown(run.pair),
+            markdown(", ".join(run.circumstances), 300),
+            markdown(run.profiles, 300),
+            markdown(why(run) or run.digest.conclusion),
+        ]
         for run in table.runs
     ]
     return "\n\n".join([_markdown_table(rows), "\n".join(legend), _markdown_table(runs)]) + "\n"

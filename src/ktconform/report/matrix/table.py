@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ktconform.errors import BadInput
-from ktconform.report import words
+from ktconform.report import profiles, words
 from ktconform.report.digest import Digest
 from ktconform.report.model import Known, Outcome, Report, Selection
 from ktconform.report.verdict import RAN
@@ -19,8 +19,8 @@ from ktconform.spec.versions import Version
 Standing = Literal["conforms", "works", "partial", "separate", "fails", "mismatched", "inconclusive"]
 
 STANDINGS: dict[Standing, tuple[str, str, str]] = {
-    "conforms": ("good", "✅", "every scenario that applies ran, and none broke"),
-    "works": ("good", "✅", "every scenario that applies ran, and only known violations broke"),
+    "conforms": ("good", "✅", "every scenario of its profiles that applies ran, and none broke"),
+    "works": ("good", "✅", "every scenario of its profiles that applies ran, and only known violations broke"),
     "partial": ("warn", "🟡", "no new violation was seen, but scenarios were skipped or not selected"),
     "separate": ("neutral", "➖", "no new violation was seen, but this Kueue does not queue TrainJobs"),  # noqa: RUF001
     "fails": ("bad", "❌", "a rule broke in a way that is not recorded, or a controller crashed"),
@@ -54,6 +54,10 @@ class Run:
         return "" if self.standing == "mismatched" or not shown else words.tally(shown)
 
     @property
+    def profiles(self) -> str:
+        return profiles.in_brief(self.digest.standings)
+
+    @property
     def circumstances(self) -> list[str]:
         """All that sets it apart from another run of its pair."""
         report = self.digest.report
@@ -62,6 +66,7 @@ class Run:
             *(words.release(each) for each in report.components if each.name in _AXES and words.observed_instead(each)),
             *([f"{report.cluster} cluster"] if report.cluster else []),
             *([f"only {words.some(report.selection.only, 5)}"] if report.selection.only else []),
+            *([f"profiles {', '.join(report.selection.profiles)}"] if report.selection.profiles else []),
         ]
 
 
@@ -129,7 +134,8 @@ def _run(path: Path, report: Report, joint: set[str]) -> Run:
         if axis not in claimed:
             raise BadInput(f"{path}: it does not record its {words.title_of(axis)} release, so it has no cell")
     # A cell is about the releases, and not about what one pipeline chose to excuse or to forbid.
-    digest = Digest(report.model_copy(update={"baseline": None, "selection": Selection(only=report.selection.only)}))
+    selection = Selection(only=report.selection.only, profiles=report.selection.profiles)
+    digest = Digest(report.model_copy(update={"baseline": None, "selection": selection}))
     both = all(claimed[axis] != "none" for axis in _AXES)
     return Run(path, claimed["kueue"], claimed["trainer"], digest, _standing(digest, joint if both else set()))
 
@@ -140,7 +146,10 @@ def _standing(digest: Digest, joint: set[str]) -> Standing:
         return "mismatched"
     if verdict.exit_code:
         return "fails" if verdict.word == "fail" else "inconclusive"
-    if verdict.word == "partial" or report.selection.only:
+    lacking = (
+        each.word == "partial" or (each.word == "not-run" and not each.profile.needs) for each in digest.standings
+    )
+    if verdict.word == "partial" or report.selection.only or any(lacking):
         return "partial"
     if {result.outcome for result in report.scenarios if result.id in joint} == {"not-applicable"}:
         return "separate"
