@@ -56,3 +56,31 @@
     fairSharing:
       preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]
     admissionFairSharing: {usageHalfLifeTime: 20s, usageSamplingInterval: 1s}
+
+# Every other gate and setting that a rule needs, together, as each configuration costs a restart.
+- name: optional
+  settings:
+  - with its optional features
+  frameworks_on: *serving
+  changes:
+    controller: *side-by-side
+    featureGates:
+      WorkloadValidateResourcesAreNonNegative: false
+    resources:
+      deviceClassMappings:
+      - name: example.com/gpus
+        deviceClassNames: [gpu.ktconform.example, large.ktconform.example, small.ktconform.example, old.ktconform.example]
+      - name: example.com/gpu-memory
+        deviceClassNames: [sliced.ktconform.example]
+        sources:
+        - counter: {name: memory, driver: sliced.ktconform.example, deviceSelector: {cel: {expression: "true"}}}
+      transformations:
+      - {input: example.com/half-card, strategy: Replace, outputs: {example.com/credits: 5}}
+      - {input: example.com/voucher, strategy: Replace, outputs: {example.com/credits: -2}}
+      - {input: example.com/card-memory, strategy: Retain, multiplyBy: example.com/cards, outputs: {example.com/all-memory: 1}}
+  only_in:
+    featureGates.WorkloadValidateResourcesAreNonNegative: Kueue from v0.19.1
+    resources.deviceClassMappings[name=example.com/gpu-memory].sources: Kueue from v0.19.0
+    resources.deviceClassMappings: Kueue from v0.18.0
+    resources.transformations[input=example.com/card-memory].multiplyBy: Kueue from v0.16.0
+    resources: Kueue from v0.10.0

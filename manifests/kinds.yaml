@@ -106,8 +106,11 @@ Workload:
   rehearsal: consulted
   role: child
   words: [Workload, Workloads]
+  children: [ProvisioningRequest]
   pod_template: "spec.podSets[{pod_set}].template"
 ConfigMap: {api: v1, words: [snapshot]}
+ProvisioningRequest: {api: autoscaling.x-k8s.io/v1, words: [ProvisioningRequest], children: [PodTemplate]}
+PodTemplate: {api: v1, words: [PodTemplates], pod_template: template}
 
 WorkloadPriorityClass:
   controller: kueue
@@ -162,6 +165,16 @@ AdmissionCheck:
   namespaced: false
   named_at: [admissionChecks, admissionChecks.name]
   blueprint: {spec: {controllerName: ktconform.example/by-hand}}
+ProvisioningRequestConfig:
+  controller: kueue
+  role: fixture
+  words: [provisioning config]
+  namespaced: false
+  named_at: [parameters.name]
+  blueprint:
+    spec:
+      provisioningClassName: by-hand.ktconform.example
+      retryStrategy: {backoffLimitCount: 1, backoffBaseSeconds: 1, backoffMaxSeconds: 1}
 ClusterTrainingRuntime:
   controller: trainer
   rehearsal: judged
@@ -202,7 +215,10 @@ Node:
 Namespace: {api: v1, namespaced: false, rehearsal: support}
 PriorityClass: {api: scheduling.k8s.io/v1, namespaced: false, named_at: [priorityClassName], rehearsal: support}
 RuntimeClass: {api: node.k8s.io/v1, namespaced: false, named_at: [runtimeClassName], rehearsal: support}
-LimitRange: {api: v1, rehearsal: support}
+LimitRange: {api: v1, rehearsal: support, blueprint: {spec: {limits: [{type: Container}]}}}
+ResourceQuota: {api: v1}
+DeviceClass: {api: resource.k8s.io/v1, namespaced: false}
+ResourceClaimTemplate: {api: resource.k8s.io/v1}
 ServiceAccount: {api: v1, rehearsal: consulted}
 PersistentVolumeClaim: {api: v1, rehearsal: consulted}
 Event: {api: v1}

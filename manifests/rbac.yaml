@@ -1,5 +1,6 @@
-# All that `ktconform run --cluster existing` and `ktconform clean` need. Bind an identity to both roles:
+# All that `ktconform run --cluster existing` and `ktconform clean` need. Bind an identity to the three roles:
 #   kubectl create clusterrolebinding ktconform --clusterrole ktconform --user NAME
+#   kubectl create clusterrolebinding ktconform-extras --clusterrole ktconform-extras --user NAME
 #   kubectl create clusterrolebinding ktconform-survey --clusterrole ktconform-survey --user NAME
 # A run makes namespaces as it goes, so the rules cannot be confined to any.
 
@@ -40,6 +41,22 @@ rules:
   resources: [customresourcedefinitions]
   resourceNames: [workloads.kueue.x-k8s.io, trainjobs.trainer.kubeflow.org, jobsets.jobset.x-k8s.io]
   verbs: [get]
+---
+# Optional. A scenario that creates one of these kinds is skipped unless all of that kind's verbs are allowed.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: ktconform-extras}
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [cohorts, topologies, provisioningrequestconfigs]
+  verbs: [create, get, list, watch, patch, delete]
+- {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [create, get, list, watch, patch, delete]}
+- {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [create, get, list, watch, delete]}
+- {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [create, delete]}
+# Scenarios play the autoscaler for their own requests, whose provisioning class no real one serves.
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch]}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [patch]}
+- {apiGroups: [""], resources: [podtemplates], verbs: [list, watch]}
 ---
 # Optional. It finds controllers that have other names, and adds their log lines to the evidence.
 apiVersion: rbac.authorization.k8s.io/v1

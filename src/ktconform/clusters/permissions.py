@@ -12,6 +12,7 @@ from ktconform.layout import MANIFESTS
 
 RBAC = MANIFESTS / "rbac.yaml"
 _REQUIRED_ROLE = "ktconform"
+EXTRA_ROLE = "ktconform-extras"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,16 @@ class Permission:
 
 
 def required() -> list[Permission]:
-    role = next(obj for obj in yaml_documents(RBAC.read_bytes()) if "rules" in obj and name_of(obj) == _REQUIRED_ROLE)
+    return _granted_by(_REQUIRED_ROLE)
+
+
+def extra() -> list[Permission]:
+    """Those without which some scenarios are skipped."""
+    return _granted_by(EXTRA_ROLE)
+
+
+def _granted_by(role_name: str) -> list[Permission]:
+    role = next(obj for obj in yaml_documents(RBAC.read_bytes()) if "rules" in obj and name_of(obj) == role_name)
     return [
         Permission(group, resource, verb, name)
         for rule in role["rules"]
@@ -54,10 +64,11 @@ def serves(api: Api, crd: str) -> bool:
 def removable(api: Api) -> Iterator[Resource]:
     """The kinds that a run may have created and that may hold finalizers, of those that this cluster serves."""
     groups = served_groups(api)
-    for each in required():
+    for each in required() + (optional := extra()):
         if each.verb == "patch":
             served = (resource for version in groups.get(each.group, []) for resource in api.served(version).values())
-            if found := next((resource for resource in served if resource.plural == each.resource), None):
+            found = next((resource for resource in served if resource.plural == each.resource), None)
+            if found and (each not in optional or allows(api, each.group, each.resource, "delete")):
                 yield found
 
 

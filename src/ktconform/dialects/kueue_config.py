@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass, field
 
 from ktconform.kube.objects import Obj, dig, merged, put
-from ktconform.spec.versions import Version
+from ktconform.spec.versions import Range, Version
 
 _USUAL_NAMESPACE = "kueue-system"
 _FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9)}
@@ -25,10 +25,15 @@ class KueueConfiguration:
     kueue_gates: dict[str, bool] = field(default_factory=dict)
     """Feature gates, which win over the user's."""
     trainer_gates: dict[str, bool] = field(default_factory=dict)
+    only_in: dict[str, str] = field(default_factory=dict)
+    """By path, the releases that know one of the changes. The others would refuse to start with it."""
 
     def over(self, shipped: Obj, version: Version, namespace: str = _USUAL_NAMESPACE) -> Obj:
         """The configuration that a release ships, with these changes. Kueue will not manage its own `namespace`."""
         config = copy.deepcopy(merged(shipped, self.changes))
+        for path, releases in self.only_in.items():
+            if not Range.parse(releases).holds({"kueue": version}):
+                put(config, path, None)
         for term in dig(config, "managedJobsNamespaceSelector.matchExpressions", []):
             if _USUAL_NAMESPACE in term.get("values", []):
                 term["values"] = [namespace if each == _USUAL_NAMESPACE else each for each in term["values"]]

@@ -130,7 +130,7 @@ def portrait(obj: Obj, snapshot: Snapshot) -> str:
         why, judged = refusal_of(obj, snapshot), condition(obj, "QuotaReserved").get("observedGeneration")
         is_judged_anew = state == "pending" and judged == obj["metadata"].get("generation", 1) > 1
         return f"{state} ({why})" + (", though Kueue has seen its change" if is_judged_anew else "") if why else state
-    if "spec" not in obj or obj["kind"] == "Pod" or KINDS[obj["kind"]].role == "fixture":
+    if "spec" not in obj or obj["kind"] in ("Pod", "ProvisioningRequest") or KINDS[obj["kind"]].role == "fixture":
         plain = "ungated" if obj["kind"] == "Pod" else "present"
         return "being deleted" if is_deleting(obj) else plain if state == "active" else state
     count = len(_running(obj, snapshot))

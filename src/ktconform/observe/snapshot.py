@@ -68,7 +68,8 @@ def is_suspended(job: Obj) -> bool:
 
 def is_gated(pod: Obj) -> bool:
     """Whether Kueue holds it back, until it is admitted or until it is given its place in a topology."""
-    return any(gate["name"] in (marks.GATE, marks.TOPOLOGY_GATE) for gate in dig(pod, "spec.schedulingGates", []))
+    kueues = (marks.GATE, marks.TOPOLOGY_GATE, marks.ELASTIC_GATE)
+    return any(gate["name"] in kueues for gate in dig(pod, "spec.schedulingGates", []))
 
 
 def is_active(pod: Obj) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ktconform.clusters import gates, permissions, podlogs
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.existing import configuration, contact, plan, suitability
+from ktconform.clusters.existing.extras import Extras
 from ktconform.clusters.existing.survey import Sighting, Survey, group_of
 from ktconform.clusters.lease import RunLease
 from ktconform.clusters.user_settings import SAMPLE_NAMESPACE, UserSettings
@@ -62,6 +63,7 @@ class ExistingCluster(Cluster):
         wanted = self._wanted()
         self._check_installed(wanted)
         permissions.check(self._api, reached.user, unused=[group_of(name) for name in set(CONTROLLERS) - set(wanted)])
+        self._extras = Extras(self._api)
         survey = Survey(self._api)
         self._sightings = {name: survey.find(name) for name in wanted}
         reasons = self._settle_releases(reached.kubernetes)
@@ -135,7 +137,8 @@ class ExistingCluster(Cluster):
         return [KueueConfiguration("existing", self._configuration.settings(labels) if self._configuration else [])]
 
     def obstacle(self, scenario: Scenario) -> str:
-        return suitability.obstacle(self._configuration, scenario) if self._configuration else ""
+        unsuitable = suitability.obstacle(self._configuration, scenario) if self._configuration else ""
+        return unsuitable or self._extras.obstacle(scenario)
 
     def start(self, run: str, configuration: KueueConfiguration) -> None:
         self._undo.enter_context(RunLease(self.access, run, self._say, self._scale, dict(self.namespace_labels)))

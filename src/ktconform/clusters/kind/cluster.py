@@ -22,7 +22,7 @@ from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig
-from ktconform.releases import images, installs, manifests
+from ktconform.releases import images, installs, manifests, provisioning
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, catalogue, program
 from ktconform.releases.installs import Source
@@ -83,6 +83,7 @@ class KindCluster(Cluster):
         self._manifests = installs.fetch_manifests(list(self._sources.values()), self._say)
         if self._user.file and not shipped.configuration(self._manifests["kueue"]):
             raise BadInput(f"--kueue-config: Kueue's manifests have no ConfigMap with {shipped.CONFIG_KEY} to hold it")
+        self._provisioning_crd = provisioning.crd(self._sources.values(), self._say)
         self._shell = self._find_shell()
         for name, each in found.items():
             command = dig(manifests.manager(name, self._manifests[name]), "command[0]", "/manager")
@@ -182,6 +183,7 @@ class KindCluster(Cluster):
         self._say(f"Installing {', '.join(each.part for each in self._controllers.values())}")
         others = {name: each for name, each in self._controllers.items() if name != "kueue"}
         first = [obj for name in others for obj in self._objects(name, configuration)] + shipped.wrapper_kind()
+        first += self._provisioning_crd
         last = self._objects("kueue", configuration) if "kueue" in self._controllers else []
         if self._reused:
             self._installation.take_over(first + last)

@@ -15,7 +15,8 @@ from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.dialects.launch import LISTENING_GATES, check_local
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
-from ktconform.releases import installs, tools
+from ktconform.kube.objects import Obj
+from ktconform.releases import installs, provisioning, tools
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, program
 from ktconform.releases.installs import Install, Source
@@ -72,11 +73,12 @@ class LocalCluster(Cluster):
     def prepare(self) -> None:
         *controllers, self._kwok = installs.fetch(self._sources, self._say)
         self._installs = {install.name: install for install in controllers}
+        self._provisioning_crd = provisioning.crd(self._sources, self._say)
         self._etcd = tools.tool("etcd", self._say)
         self._server = tools.kubernetes_server(self._kubernetes, self._say)
 
     def start(self, run: str, configuration: KueueConfiguration) -> None:
-        self.boot()
+        self.boot(self._provisioning_crd)
         self._trainer_gates = self._user.gates_of("trainer", configuration)
         for name, controller in self.controllers.items():
             if name != "kueue":
@@ -84,7 +86,7 @@ class LocalCluster(Cluster):
         with self._user.explaining_refusals(configuration, is_first=True):
             self._configure(configuration)
 
-    def boot(self) -> None:
+    def boot(self, crds: Sequence[Obj] = ()) -> None:
         """Starts Kubernetes and installs the controllers' manifests. The controllers themselves do not run yet."""
         self._say("Starting the local cluster")
         self.host = Host(self._timeout_scale, self._memory_limit)
@@ -96,7 +98,7 @@ class LocalCluster(Cluster):
         self.api = Api(self.access, timeout=30 * self._timeout_scale)
         self._observed_kubernetes = self.api.request("GET", "/version").body["gitVersion"]
         manifests = [obj for controller in self.controllers.values() for obj in controller.manifests()]
-        shipped.install(self.api, manifests + shipped.wrapper_kind(), self._timeout_scale)
+        shipped.install(self.api, [*manifests, *shipped.wrapper_kind(), *crds], self._timeout_scale)
         plane.start_controllers(self._kwok)
 
     def configure(self, configuration: KueueConfiguration) -> None:
