@@ -1,10 +1,17 @@
 """Stopping and starting controllers."""
 
+from decimal import Decimal
+
 from ktconform.engine.world import World
+from ktconform.kube.objects import dig, quantity
 from ktconform.language.needs import Needs
 from ktconform.language.phrases import phrase
+from ktconform.language.subjects import Subject
+from ktconform.observe.checks import CheckResult
+from ktconform.observe.snapshot import Snapshot
 from ktconform.spec.model import Switch
 
+_CPU_USED = "status.fairSharing.admissionFairSharingStatus.consumedResources.cpu"
 _SWITCHES = {"stopped": (False,), "started again": (True,), "restarted": (False, True)}
 
 
@@ -30,3 +37,17 @@ def controller_is_switched(world: World, how: str) -> None:
     for _ in _SWITCHES[how]:
         world.session.turns.take()
     world.sandbox.last_write = world.sandbox.history.now()
+
+
+@phrase("the recorded use of {subject} falls", role="check")
+def recorded_use_falls(world: World, subject: Subject) -> None:
+    """The LocalQueue comes to report less use of cpu than it does as this step begins."""
+    made = world.watch(subject)
+
+    def used(snapshot: Snapshot) -> Decimal:
+        return sum((quantity(dig(each, _CPU_USED, 0)) for each in subject.find(made, snapshot)), Decimal())
+
+    before = used(world.observer.snapshot())
+    world.observer.eventually(
+        world.step.text, lambda snapshot: CheckResult(used(snapshot) < before, "it does not fall", subject.text)
+    )

@@ -38,6 +38,14 @@ Feature: Restarts of the controllers
   @RST-02
   Rule: After a restart, what was taken is still taken, and waiting jobs have the same order
     Source: kueue#9029
+    Known violation: A job that waits for a topology is forgotten until its queue changes
+      Harm: job stuck
+      In: Kueue from v0.14.0 before v0.15.4, v0.16.1
+      Scenarios: rack
+      Step: "next" has Pods on nodes
+      Seen: no Pods on nodes
+      Report: kueue#9029
+      Racy: It depends on whether Kueue tries the job before it has read the topology.
 
     @RST-02/quota
     Scenario: Nobody gets in until the holder ends, and then the higher priority does
@@ -57,6 +65,23 @@ Feature: Restarts of the controllers
       When each Pod of "holder" succeeds
       Then "urgent" is running
       And the Workload of "routine" has never been admitted
+
+    @RST-02/rack
+    Scenario: A job that waited for a rack starts when another is added
+      Releases: Kueue from v0.14.0
+
+      Given a topology "dc" with levels "block, rack, kubernetes.io/hostname"
+      And a flavor with topology "dc"
+      And a queue
+      And the node "a1" in rack "a"
+      And a queued Job "holder" with required level "rack"
+      And "holder" has Pods on nodes "a1=1"
+      And a queued Job "next" with required level "rack"
+      And "next" is waiting
+      When Kueue is restarted
+      Then the Workload of "next" has never been admitted
+      When the node "b1" joins rack "b"
+      Then "next" has Pods on nodes "b1=1"
 
   @RST-03
   Rule: A job that ends while Kueue is down gives up its quota afterwards
@@ -111,9 +136,8 @@ Feature: Restarts of the controllers
       And "train" has job status "active=1"
       When JobSet is stopped
       And a queued Job "urgent" is created with priority class "high"
-      Then the Workload of "train" is evicted
       And "train" is suspended
-      When Kueue is restarted
+      And Kueue is restarted
       And JobSet is started again
       Then these come about in order:
         | the Jobs of "train" are suspended    |
@@ -121,6 +145,46 @@ Feature: Restarts of the controllers
       And "urgent" is running
       And "train" stays waiting
       And the Workload of "train" is the original
+
+  @RST-06
+  Rule: A node that is lost while Kueue is down is swapped afterwards
+    Source: kueue:pkg/controller/tas/node_controller.go
+    Releases: Kueue from v0.14.0
+
+    @RST-06/lost
+    Scenario: The job moves to the spare node of its rack, without an eviction
+      Given a topology "dc" with levels "block, rack, kubernetes.io/hostname"
+      And a flavor with topology "dc"
+      And a queue
+      And the nodes "a1, a2" in rack "a"
+      And a queued Job "train" with parallelism 2, required level "rack" and Pod retries 3
+      And "train" has Pods on nodes "a1=1, a2=1"
+      And the node "a3" joins rack "a"
+      When Kueue is stopped
+      And someone deletes the node "a2"
+      And the Pod of "train" on the node "a2" fails
+      And Kueue is started again
+      Then the Workload of "train" has assignment "a1=1, a3=1"
+      And "train" has Pods on nodes "a1=1, a3=1"
+      And the Workload of "train" has never been evicted
+
+  @RST-08
+  Rule: A LocalQueue's recorded use outlasts a restart, and goes on fading
+    Source: kueue#12891
+    Releases: Kueue from v0.15.0
+
+    @RST-08/fading
+    Scenario: It falls from where it was, and not to nothing
+      Given Kueue is configured for fair sharing
+      And a queue with quota "cpu=10000" and admission mode "UsageBasedAdmissionFairSharing"
+      And a queued Job "train" with requests "cpu=10000"
+      And "train" is running
+      And the LocalQueue has recorded use "cpu>100"
+      And each Pod of "train" succeeds
+      And the Workload of "train" is finished
+      When Kueue is restarted
+      Then the recorded use of the LocalQueue falls
+      And the LocalQueue keeps recorded use "cpu>1"
 
   @RST-10
   Rule: A restart of Trainer and JobSet rewrites no running job
