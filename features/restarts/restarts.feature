@@ -136,7 +136,7 @@ Feature: Restarts of the controllers
       And "train" has job status "active=1"
       When JobSet is stopped
       And a queued Job "urgent" is created with priority class "high"
-      And "train" is suspended
+      And the Workload of "train" is evicted
       And Kueue is restarted
       And JobSet is started again
       Then these come about in order:
