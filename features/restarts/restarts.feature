@@ -168,6 +168,23 @@ Feature: Restarts of the controllers
       And "train" has Pods on nodes "a1=1, a3=1"
       And the Workload of "train" has never been evicted
 
+  @RST-07
+  Rule: A request for capacity that is answered while Kueue is down admits its job, and is not made again
+    Source: kueue:pkg/controller/admissionchecks/provisioning/controller.go
+    Releases: Kueue from v0.13.0
+
+    @RST-07/answered
+    Scenario: The job starts on the one request
+      Given a provisioning check "capacity"
+      And a queue with checks "capacity"
+      And a queued Job "train"
+      And the ProvisioningRequest of "train" is present
+      When Kueue is stopped
+      And the autoscaler marks the request of "train" as Provisioned
+      And Kueue is started again
+      Then "train" is running
+      And the ProvisioningRequest of "train" stays the original
+
   @RST-08
   Rule: A LocalQueue's recorded use outlasts a restart, and goes on fading
     Source: kueue#12891

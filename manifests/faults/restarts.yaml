@@ -41,6 +41,12 @@
   step: the Workload of "train" has assignment
   seen: a2=1
 
+- scenario: RST-07/answered
+  fault: Kueue cannot pass the answer on to the Workload's check.
+  plant: [{write: Kueue updates Workload/status, if: "$(status.admissionChecks[0].state) == 'Ready'", refuse: true}]
+  step: '"train" is running'
+  seen: its Workload is reserved
+
 - scenario: RST-08/fading
   fault: Once its jobs have ended, a LocalQueue's use stays as it was.
   plant:

@@ -77,6 +77,10 @@ class Cluster(ABC):
     def configure(self, configuration: KueueConfiguration) -> None:
         """Restarts Kueue with another configuration, and Trainer if its gates change."""
 
+    def second(self) -> "Cluster | None":
+        """Another like this one, if it is cheap to have. Ask before `start`."""
+        return None
+
     def switch(self, switch: Switch) -> None:
         """Stops controllers, or starts them and waits for their webhooks. Only where `restarts` is on offer."""
         raise NotImplementedError

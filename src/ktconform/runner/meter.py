@@ -14,14 +14,14 @@ _MEMORY_EVERY = 10.0
 
 class Meter:
     def __init__(self, cluster: Cluster, workers: int) -> None:
-        self._cluster = cluster
+        self.clusters = [cluster]
         self._cpu: dict[int, float] = {}
         self._memory_at = 0.0
         self.usage = Usage(cores=len(os.sched_getaffinity(0)), workers=workers)
 
     def sample(self, pytest_pid: int = 0, *, final: bool = False) -> None:
         """Brings `usage` up to date. `pytest_pid` is not used."""
-        for pid in self._cluster.pids().values():
+        for pid in (pid for cluster in self.clusters for pid in cluster.pids().values()):
             with contextlib.suppress(psutil.Error):
                 self._cpu[pid] = sum(psutil.Process(pid).cpu_times()[:2])
         self.usage.suite_cpu_seconds = round(time.process_time(), 1)

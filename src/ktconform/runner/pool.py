@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ktconform.engine.outcome import Conclusion, abandoned
 from ktconform.engine.restarts import Turns
@@ -16,6 +17,7 @@ from ktconform.errors import Outage
 from ktconform.kube.history import SharedWatches
 from ktconform.language.suite import Suite
 from ktconform.model.kinds import JOB_KINDS
+from ktconform.runner.footprints import Footprint
 from ktconform.runner.health import HealthCheck
 from ktconform.spec.model import Scenario
 
@@ -29,6 +31,10 @@ class Task:
     labels: tuple[tuple[str, str], ...] = ()
     """For its namespace and its cluster-wide objects."""
 
+    @cached_property
+    def footprint(self) -> Footprint:
+        return Footprint.of(self.scenario)
+
 
 @dataclass(eq=False)
 class _Running:
@@ -39,7 +45,7 @@ class _Running:
 
 
 class _Waiting:
-    """The tasks that have not started. One that cannot run beside the others lets later ones go first."""
+    """The tasks that have not started. One that must wait lets those go first that will not hold it up."""
 
     def __init__(self, tasks: Iterable[Task], session: Session) -> None:
         self._new = iter(tasks)
@@ -47,9 +53,10 @@ class _Waiting:
         self._restarts = session.restarts
 
     def next_beside(self, running: list[_Running]) -> _Running | None:
-        needs = [each.task.scenario.needs for each in running]
+        ahead = {each.task.footprint for each in running}
         for task in self._in_order():
-            if any(_disturbs(task.scenario.needs, other) or _disturbs(other, task.scenario.needs) for other in needs):
+            if any(map(task.footprint.clashes_with, ahead)):
+                ahead.add(task.footprint)
                 continue
             turns = self._restarts.enter(task.scenario.switches) if self._restarts else None
             if turns or not self._restarts:
@@ -62,10 +69,6 @@ class _Waiting:
         for task in self._new:
             self._passed_over.append(task)
             yield task
-
-
-def _disturbs(needs: frozenset[str], other: frozenset[str]) -> bool:
-    return "nodes" in needs and "quiet nodes" in other
 
 
 class Pool:

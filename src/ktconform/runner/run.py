@@ -1,6 +1,7 @@
-"""A run: the selected scenarios, phase by phase, on one cluster."""
+"""A run: the selected scenarios, phase by phase."""
 
 import random
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from ktconform.language.suite import Suite, Vocabulary, our_vocabulary
 from ktconform.observe.timeouts import Timeouts
 from ktconform.report.model import FORMAT, Problem, Report, ScenarioResult
 from ktconform.runner import logs, pairing, plan, schedule
+from ktconform.runner.beside import Beside
 from ktconform.runner.health import HealthCheck
 from ktconform.runner.meter import Meter
 from ktconform.runner.phases import Phases
@@ -43,6 +45,8 @@ class Run:
         self._spec = self._suite.spec
         self._selected = selected
         self._cluster = cluster
+        self._second: Cluster | None = None
+        self._lock = threading.RLock()
         self._options = options
         self._phases = Phases(cluster, options.timeouts)
         self._health = HealthCheck(cluster)
@@ -67,6 +71,8 @@ class Run:
             self._read_logs()
         finally:
             self._report.components = self._cluster.components()
+            if self._second:
+                self._second.stop()
             try:
                 self._leave()
             except Outage as outage:
@@ -125,29 +131,56 @@ class Run:
         return will_break, len(scenario.steps)
 
     def _run_phases(self) -> None:
-        """The last phase leaves its objects, if the cluster is to be thrown away."""
-        phases = schedule.phases(self._to_run, self._cluster)
-        pool = Pool(self._suite, self._options.workers, self._health, self._meter.sample)
-        for number, (configuration, scenarios) in enumerate(phases, 1):
-            self._meter.sample()
-            session = self._phases.enter(configuration)
-            self._meter.usage.ready_seconds = self._meter.usage.ready_seconds or round(self._elapsed(), 1)
-            is_thrown_away = number == len(phases) and session.disposable and not self._options.keep
-            session = replace(session, clean_up=not is_thrown_away, keep=self._options.keep)
-            pool.run(session, self._tasks(scenarios), self._on_done)
+        """Runs the phases, the short ones on a second cluster if that saves time."""
+        options = self._options
+        main, side = schedule.lanes(schedule.phases(self._to_run, self._cluster), self._cluster, options.workers)
+        second = self._cluster.second() if side and not options.keep else None
+        if not second:
+            self._run_lane(self._phases, schedule.phases(self._to_run, self._cluster, options.workers), lambda: None)
+            return
+        self._second = second
+        self._meter.clusters.append(second)
+        with Beside(lambda check: self._run_lane(Phases(second, options.timeouts), side, check)) as beside:
+            self._run_lane(self._phases, main, beside.check)
+
+    def _run_lane(self, phases: Phases, planned: Sequence[schedule.Phase], check: Callable[[], None]) -> None:
+        """Runs phases on one cluster, until `check` raises. The last leaves its objects, if the cluster is to go."""
+
+        def tick() -> None:
+            check()
+            with self._lock:
+                self._meter.sample()
+
+        health, usage = HealthCheck(phases.cluster), self._meter.usage
+        pool = Pool(self._suite, self._options.workers, health, tick)
+        try:
+            for number, (configuration, scenarios) in enumerate(planned, 1):
+                tick()
+                session = phases.enter(configuration)
+                usage.ready_seconds = usage.ready_seconds or round(self._elapsed(), 1)
+                is_thrown_away = number == len(planned) and session.disposable and not self._options.keep
+                session = replace(session, clean_up=not is_thrown_away, keep=self._options.keep)
+                pool.run(session, self._tasks(scenarios), self._on_done)
+        except Outage as outage:
+            raise health.behind(outage) from None
 
     def _tasks(self, scenarios: Sequence[Scenario]) -> Iterator[Task]:
-        return (Task(scenario) for scenario in scenarios if not self._is_called_off(scenario))
+        for scenario in scenarios:
+            with self._lock:
+                is_called_off = self._is_called_off(scenario)
+            if not is_called_off:
+                yield Task(scenario)
 
     def _on_done(self, task: Task, conclusion: Conclusion) -> None:
         """Records a result. That of a scenario which queues a TrainJob waits for the pair's trial."""
-        is_on_trial = pairing.TRIAL not in self._results and any(each.id == pairing.TRIAL for each in self._to_run)
-        if is_on_trial and pairing.depends_on_it(task.scenario):
-            self._held.append((task, conclusion))
-        elif not self._is_called_off(task.scenario):
-            self._record(task.scenario, conclusion)
-        while task.scenario.id == pairing.TRIAL and self._held:
-            self._on_done(*self._held.pop(0))
+        with self._lock:
+            is_on_trial = pairing.TRIAL not in self._results and any(each.id == pairing.TRIAL for each in self._to_run)
+            if is_on_trial and pairing.depends_on_it(task.scenario):
+                self._held.append((task, conclusion))
+            elif not self._is_called_off(task.scenario):
+                self._record(task.scenario, conclusion)
+            while task.scenario.id == pairing.TRIAL and self._held:
+                self._on_done(*self._held.pop(0))
 
     def _is_called_off(self, scenario: Scenario) -> bool:
         """Skips a scenario that could only show the mismatch again."""
@@ -169,6 +202,9 @@ class Run:
     def _read_logs(self) -> None:
         namespaces = {each.namespace: name for name, each in self._conclusions.items()}
         lines, crashes = logs.scan(self._cluster.logs(), namespaces)
+        if self._second:
+            more_lines, more_crashes = logs.scan(self._second.logs(), namespaces)
+            lines, crashes = lines | more_lines, crashes + more_crashes
         self.evidence = {
             name: each.files | lines.get(name, {}) for name, each in self._conclusions.items() if each.files
         }

@@ -1,8 +1,10 @@
 """The default cluster, which needs no container engine and no root."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 
+import psutil
 import yaml
 
 from ktconform.clusters import gates, shipped
@@ -23,6 +25,9 @@ from ktconform.releases.installs import Install, Source
 from ktconform.report.model import Component, Settings
 from ktconform.spec.model import Scenario, Switch
 from ktconform.spec.versions import CONTROLLERS, Version
+
+_BYTES_FOR_TWO = 5 << 30
+_SECOND_MEMORY_LIMIT = "750MiB"
 
 
 class LocalCluster(Cluster):
@@ -125,6 +130,13 @@ class LocalCluster(Cluster):
         for controller in self.controllers.values():
             controller.await_ready()
         self.gates = {name: controller.gates for name, controller in self.controllers.items()}
+
+    def second(self) -> "LocalCluster | None":
+        if psutil.virtual_memory().available < _BYTES_FOR_TWO:
+            return None
+        other = copy.copy(self)
+        other._say, other._memory_limit = lambda _: None, _SECOND_MEMORY_LIMIT
+        return other
 
     def switch(self, switch: Switch) -> None:
         controllers = [self.controllers[name] for name in switch.controllers]
