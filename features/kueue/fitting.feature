@@ -85,3 +85,86 @@ Feature: What fits a queue, and what it is charged
       When someone deletes the queue
       Then the queue has condition "Active=False (Terminating)"
       And "train" is running
+
+  @FIT-05
+  Rule: A deleted queue goes on counting what its jobs use
+    Source: kueue#13757
+    Known violation: The queue's usage stays as it was when the queue was deleted
+      Harm: wrong detail
+      In: Kueue before v0.18.5, v0.19.1
+      Step: the queue has usage "cpu=1"
+      Seen: usage "cpu=2"
+      Report: kueue#13757
+
+    @FIT-05/one-ends
+    Scenario: The usage falls when one of two Jobs ends
+      Given a queue
+      And a queued Job "short"
+      And a queued Job "long"
+      And the queue keeps usage "cpu=2" and finalizer "kueue.x-k8s.io/resource-in-use"
+      When someone deletes the queue
+      And the queue stays being deleted
+      And each Pod of "short" succeeds
+      Then the Workload of "short" is finished
+      And the queue has usage "cpu=1"
+
+  @FIT-06
+  Rule: A negative amount earns a queue no quota
+    A Pod's overhead is the one amount in a Workload that may be negative and not be refused.
+
+    Source: kueue#13391
+    Known violation: The amount is taken off the queue's usage, and other jobs are admitted on it
+      Harm: Pods without quota
+      In: Kueue before v0.18.5, v0.19.1
+      Step: the Workload of "train" has never been admitted
+      Seen: admitted
+      Report: kueue#13391
+
+    @FIT-06/overhead
+    Scenario: A full queue stays full
+      Given a queue with quota "cpu=1"
+      And a queued Job "first"
+      And "first" is running
+      And a queued Workload "odd" with Pod overhead "cpu=-5"
+      And "odd" is admitted
+      When a queued Job "train" is created
+      Then the Workload of "train" has never been admitted
+      And "train" is waiting because of "insufficient unused quota"
+
+  @FIT-07
+  Rule: A request that is too large to count does not fit
+    Source: kueue#14112
+    Known violation: An amount beyond 64 bits is read as none, and the Job runs uncharged
+      Harm: Pods without quota
+      In: Kueue before v0.18.5, v0.19.1
+      Step: the Workload of "train" has never been admitted
+      Seen: admitted
+      Invariant: INV-07
+      Seen: its Workload reserves 0
+      Report: kueue#14112
+
+    @FIT-07/beyond-64-bits
+    Scenario: A Job that asks for 100 exabytes waits
+      Given a queue with quota "cpu=1, memory=8Gi"
+      When a queued Job "train" is created with requests "cpu=1, memory=100E"
+      Then the Workload of "train" has never been admitted
+      And "train" is waiting because of "insufficient quota for memory"
+
+  @FIT-08
+  Rule: Requests whose sum is too large to count do not fit
+    Kueue adds up the pod sets of a group, to find one flavor for them all.
+
+    Source: kueue#14108
+    Releases: Kueue from v0.13.0
+    Known violation: The sum turns negative and seems to fit, so the Workload is tried without end, and told of a rival that it has not
+      Harm: wrong detail
+      In: Kueue before v0.18.5, v0.19.1
+      Step: "train" is pending
+      Seen: no longer fits
+      Report: kueue#14108
+
+    @FIT-08/grouped
+    Scenario: Two pod sets of 5 exbibytes each are refused for want of quota
+      Given a queue with quota "memory=8Gi"
+      When a queued Workload "train" is created with requests "memory=5Ei", pod set group "pair", requests "memory=5Ei" for job "leader" and pod set group "pair" for job "leader"
+      Then "train" is pending because of "insufficient quota for memory"
