@@ -4,7 +4,7 @@ import pytest
 
 from ktconform.engine.outcome import judge
 from ktconform.language.suite import load_spec
-from ktconform.report.model import Finding, Moment
+from ktconform.report.model import Crash, Finding, Moment
 from ktconform.runner import logs, pairing
 from ktconform.runner.plan import result_of
 from ktconform.spec.versions import Version
@@ -75,6 +75,17 @@ def test_logs_give_each_scenario_its_lines_and_each_panic_its_trace(tmp_path):
     assert [(each.controller, each.scenario) for each in crashes] == [("kueue", "TOL-02/matching"), ("trainer", "")]
     assert "goroutine 7\nmain.go:12" in crashes[0].trace
     assert "main.main()" in crashes[1].trace
+
+
+@pytest.mark.parametrize(
+    ("kueue", "trace", "is_excused"),
+    [("v0.19.0", "Observed a panic", True), ("v0.19.2", "Observed a panic", False), ("v0.19.0", "panic: nil", False)],
+)
+def test_a_panic_is_excused_only_if_it_was_survived_and_is_the_known_violation(kueue, trace, is_excused):
+    name, refusal = "WKL-04/no-admission", Finding(step="the request is refused", expected="", seen="panic: nil")
+    results = {name: judged(name, [refusal], kueue), "TOL-02/matching": judged("TOL-02/matching", [RECORDED])}
+    own, *others = (Crash(controller="kueue", trace=trace, scenario=each) for each in (*results, ""))
+    assert logs.unexcused([own, *others], results) == (others if is_excused else [own, *others])
 
 
 def test_only_scenarios_that_wait_for_a_queued_trainjob_depend_on_the_pair():

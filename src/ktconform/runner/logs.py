@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from ktconform.report.model import Crash
+from ktconform.report.model import Crash, ScenarioResult
 from ktconform.spec.versions import CONTROLLERS, TITLES
 
 _NAMESPACE = re.compile(r"kt-[a-z0-9-]{1,13}-[0-9a-f]{6}")
@@ -36,3 +36,13 @@ def scan(logs: Mapping[str, Path], scenarios: Mapping[str, str]) -> tuple[dict[s
         for scenario, by_file in found.items()
     }
     return files, list(crashes.values())
+
+
+def unexcused(crashes: list[Crash], results: Mapping[str, ScenarioResult]) -> list[Crash]:
+    """The panics, but for one that a controller recovered from and that is itself its scenario's known violation."""
+
+    def is_known(crash: Crash) -> bool:
+        findings = results[crash.scenario].findings if crash.scenario in results else []
+        return _RECOVERED in crash.trace and any(each.known and "panic: " in each.seen for each in findings)
+
+    return [each for each in crashes if not is_known(each)]

@@ -210,7 +210,7 @@ class Run:
         }
         # A controller that falls over once the ground has gone from under it is no finding.
         if not any(each.part in ("etcd", "API server", "disk") for each in self._report.problems):
-            self._report.crashes = crashes
+            self._report.crashes = logs.unexcused(crashes, self._results)
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._began
