@@ -7,6 +7,7 @@
   - to ignore excluded namespaces
   - to treat Wrappers as jobs
   - without fair sharing
+  - with the roles that it ships
   frameworks_on: &serving [pod, deployment, statefulset]
   changes: &common
     # As shipped, Kueue reconciles one TrainJob at a time, and dozens of scenarios would queue behind each other.

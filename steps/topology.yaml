@@ -13,7 +13,7 @@ unconstrained: {means: Whether the pod set may be placed on any nodes., codec: t
 slice level: {means: The level of which one domain must hold each slice of the pod set., codec: text, pod: metadata.annotations, key: kueue.x-k8s.io/podset-slice-required-topology}
 slice size: {means: The Pods of a slice., codec: text, pod: metadata.annotations, key: kueue.x-k8s.io/podset-slice-size}
 nested slices: {means: "Slices within slices, each written level=size, from the largest down."}
-pod set group: {means: The group whose two pod sets share a domain., codec: text, pod: metadata.annotations, key: kueue.x-k8s.io/podset-group-name}
+pod set group: {means: The group whose two pod sets share a domain., codec: text, pod: metadata.annotations, key: kueue.x-k8s.io/podset-group-name, Workload: "spec.podSets[{pod_set}].topologyRequest.podSetGroupName"}
 Pod retries: {means: How many Pods of a Job may fail and be replaced. It starts as 0., codec: yaml, job: spec.backoffLimit}
 
 # Where it lands
