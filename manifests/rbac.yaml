@@ -50,6 +50,7 @@ rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [cohorts, topologies, provisioningrequestconfigs]
   verbs: [create, get, list, watch, patch, delete]
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [create]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [create, get, list, watch, patch, delete]}
 - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [create, get, list, watch, delete]}
 - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [create, delete]}
