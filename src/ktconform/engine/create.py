@@ -78,6 +78,8 @@ class Creator:
         obj = blueprint(kind, self.scoped(name), self._world.pod_spec)
         if kind == "ClusterQueue":
             self._fill_queue(obj)
+        elif kind == "Cohort" and any(trait.name == "quota" for trait in traits):
+            self._fill_flavors(obj)
         writers.give(obj, kind, traits, self)
         self.create(kind, name, obj)
         if kind == "ClusterQueue":
@@ -85,10 +87,13 @@ class Creator:
         elif kind == "Node":
             self._use_node(name)
 
-    def _fill_queue(self, queue: Obj) -> None:
+    def _fill_flavors(self, obj: Obj) -> None:
         if not self._described("ResourceFlavor"):
             self.fixture("ResourceFlavor", DEFAULT_NAME, ())
-        writers.set_flavors(queue, map(name_of, self._described("ResourceFlavor")))
+        writers.set_flavors(obj, map(name_of, self._described("ResourceFlavor")))
+
+    def _fill_queue(self, queue: Obj) -> None:
+        self._fill_flavors(queue)
         put(queue, "spec.namespaceSelector.matchLabels", {"kubernetes.io/metadata.name": self._world.namespace})
 
     def _local_queue(self, name: str, queue: Obj) -> None:
