@@ -56,7 +56,7 @@
     controller: *side-by-side
     fairSharing:
       preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]
-    admissionFairSharing: {usageHalfLifeTime: 20s, usageSamplingInterval: 1s}
+    admissionFairSharing: {usageHalfLifeTime: 3s, usageSamplingInterval: 1s}
 
 # Every other gate and setting that a rule needs, together, as each configuration costs a restart.
 - name: optional

@@ -61,7 +61,7 @@ class Configuration:
     def _records_use_as_we_do(self) -> bool:
         section = dig(self.content, "admissionFairSharing", {})
         times = [_seconds(dig(section, name, "")) for name in ("usageHalfLifeTime", "usageSamplingInterval")]
-        return times == [20, 1] and not section.get("resourceWeights")
+        return times == [3, 1] and not section.get("resourceWeights")
 
     @property
     def manages_unlabelled_jobs(self) -> bool:
