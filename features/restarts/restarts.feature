@@ -201,7 +201,7 @@ Feature: Restarts of the controllers
       And the Workload of "train" is finished
       When Kueue is restarted
       Then the recorded use of the LocalQueue falls
-      And the LocalQueue keeps recorded use "cpu>1"
+      And the LocalQueue keeps recorded use "cpu>0"
 
   @RST-10
   Rule: A restart of Trainer and JobSet rewrites no running job

@@ -9,7 +9,7 @@
 
 - scenario: RST-02/quota
   fault: The waiting jobs are in the reverse order of their priorities.
-  plant: [{write: Kueue creates Workload, if: $(spec.priority) == 100, set: {spec.priority: -100}}]
+  plant: [{write: Kueue writes Workload, if: $(spec.priority) == 100, set: {spec.priority: -100}}]
   step: '"urgent" is running'
   seen: its Workload is pending
 
