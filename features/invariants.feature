@@ -47,7 +47,8 @@ Feature: What is always true
 
   @INV-03
   Rule: A topmost job has one unfinished Workload at most, and its descendants have none
-    A Deployment has one for each Pod, and a Workload that is being deleted does not count.
+    A Deployment has one for each Pod, and a Workload that is being deleted does not count. Nor does the slice of an elastic
+    job that its next slice is to replace.
 
     Source: kueue#3803
 
@@ -78,7 +79,7 @@ Feature: What is always true
 
   @INV-05
   Rule: While a Workload holds quota, its pod sets, queue and admission do not change
-    A topology may be filled in later.
+    A topology may be filled in later, and an elastic job's counts may fall.
 
     Source: kueue:pkg/workload/workload.go
 
@@ -115,7 +116,8 @@ Feature: What is always true
 
   @INV-07
   Rule: A job's running Pods request no more than its Workload reserves
-    Pods that are ending or whose Job is deleted do not count, nor does a resize that Kueue has yet to notice.
+    Pods that are ending or whose Job is deleted do not count, nor does a resize that Kueue has yet to notice, unless the job
+    is elastic.
 
     Source: kueue#8135, kueue#8101, trainer#3551
     Known violation: The runtime's memory is requested and not charged (O5)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, labels_of, quantity, uid_of
 from ktconform.model.kinds import KINDS
+from ktconform.observe.invariants import slices
 from ktconform.observe.invariants.state import InvariantState
 from ktconform.observe.snapshot import is_active, is_gated
 
@@ -27,7 +28,7 @@ def _belongs_to(state: InvariantState, pod: Obj, workload: Obj) -> bool:
     if any(is_deleting(each) or uid_of(each) not in state.snapshot.live for each in state.snapshot.lineage(pod)):
         return False
     owner = controller_of(pod)
-    if not owner or owner["kind"] != "Job":
+    if not owner or owner["kind"] != "Job" or slices.is_elastic(workload):
         return True
     return state.started.get(owner["uid"], 0) > state.reserved.get(uid_of(workload), 0)
 
@@ -41,7 +42,10 @@ def starts_admitted(state: InvariantState) -> str | None:
 def within_reservation(state: InvariantState) -> str | None:
     unit = _starting_unit(state)
     workload = unit and state.admission_of(unit)
-    if not unit or not workload or state.resized.get(uid_of(unit), 0) > state.reserved[uid_of(workload)]:
+    if not unit or not workload:
+        return None
+    # Kueue stops a resized job after the fact, but the new Pods of an elastic one wait behind a gate.
+    if state.resized.get(uid_of(unit), 0) > state.reserved[uid_of(workload)] and not slices.is_elastic(workload):
         return None
     pods = [unit] if unit["kind"] == "Pod" else state.snapshot.below(uid_of(unit), "Pod")
     requested: dict[str, Decimal] = defaultdict(Decimal)
@@ -49,12 +53,19 @@ def within_reservation(state: InvariantState) -> str | None:
         for container in pod["spec"]["containers"] if is_active(pod) and _belongs_to(state, pod, workload) else ():
             for resource, amount in dig(container, "resources.requests", {}).items():
                 requested[resource] += quantity(amount)
-    assignments = dig(workload, "status.admission.podSetAssignments", [])
     for resource, amount in requested.items():
-        reserved = sum(quantity(each.get("resourceUsage", {}).get(resource, 0)) for each in assignments)
+        reserved = _reserved(workload, resource)
         if amount > reserved and not resource.startswith(state.given.uncharged):
-            return f"its Pods request {resource}={amount:f}, and its Workload reserves {Decimal(reserved):f}"
+            return f"its Pods request {resource}={amount:f}, and its Workload reserves {reserved:f}"
     return ""
+
+
+def _reserved(workload: Obj, resource: str) -> Decimal:
+    total = Decimal(0)
+    for assignment in dig(workload, "status.admission.podSetAssignments", []):
+        held, count = slices.pods_held(workload, assignment)
+        total += quantity(assignment.get("resourceUsage", {}).get(resource, 0)) * held / count
+    return total
 
 
 def on_their_flavors(state: InvariantState) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from ktconform.kube.objects import Obj, dig, is_deleting, quantity
+from ktconform.observe.invariants import slices
 from ktconform.observe.invariants.state import InvariantState
 from ktconform.observe.invariants.workloads import gains_reservation
 from ktconform.observe.snapshot import holds_quota
@@ -20,7 +21,7 @@ def within_quota(state: InvariantState) -> str | None:
     tree = _tree(_parents(queues[queue]), cohorts)
     members = {name for name, versions in queues.items() if name == queue or tree & _parents(versions)}
     lenders = [*(queues[name] for name in members), *(cohorts[name] for name in tree & cohorts.keys())]
-    holders = [each for each in state.snapshot.of_kind("Workload") if _counts(each)]
+    holders = slices.unreplaced([each for each in state.snapshot.of_kind("Workload") if _counts(each)])
     for share in dict(_usage(state.obj)):
         pool = sum(_most(versions, share, "nominalQuota") or 0 for versions in lenders)
         limits = [(members, Decimal(pool))]
@@ -69,7 +70,7 @@ def _most(versions: list[Obj], share: Share, field: str) -> Decimal | None:
 def _usage(workload: Obj) -> Iterator[tuple[Share, Decimal]]:
     for assignment in workload["status"]["admission"]["podSetAssignments"]:
         name = assignment["name"]
-        count = assignment.get("count") or dig(workload, f"spec.podSets[name={name}].count") or 1
-        left = count - dig(workload, f"status.reclaimablePods[name={name}].count", 0)
+        held, count = slices.pods_held(workload, assignment)
+        left = held - dig(workload, f"status.reclaimablePods[name={name}].count", 0)
         for resource, flavor in assignment.get("flavors", {}).items():
             yield (flavor, resource), quantity(assignment.get("resourceUsage", {}).get(resource, 0)) * left / count

@@ -139,8 +139,8 @@ class InvariantState:
         return obj if top and KINDS[top["kind"]].held_by == "each Pod" and obj["kind"] == "Pod" else top
 
     def admission_of(self, unit: Obj) -> Obj | None:
-        """Its admitted Workload."""
-        return next(iter(self._admitted.get(uid_of(unit), {}).values()), None)
+        """Its admitted Workload; of an elastic job's two, the later."""
+        return next(reversed(self._admitted.get(uid_of(unit), {}).values()), None)
 
     def may_run(self, unit: Obj) -> bool:
         """Whether it is admitted, or a stop has not yet had time to take hold."""

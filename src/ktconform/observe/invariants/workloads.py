@@ -2,6 +2,7 @@
 
 from ktconform.kube.objects import Obj, dig, is_deleting, is_true, uid_of
 from ktconform.model.kinds import KINDS
+from ktconform.observe.invariants import slices
 from ktconform.observe.invariants.state import InvariantState
 from ktconform.observe.snapshot import holds_quota
 
@@ -19,7 +20,7 @@ def one_for_the_top(state: InvariantState) -> str | None:
     if uid_of(owner) != uid_of(unit) and KINDS[unit["kind"]].held_by != "Pod group":
         return f"a {owner['kind']} below a managed {unit['kind']} has a Workload of its own"
     below = state.snapshot.below(uid_of(unit), "Workload")
-    count = sum(not (is_deleting(each) or is_true(each, "Finished")) for each in below)
+    count = len(slices.unreplaced([each for each in below if not (is_deleting(each) or is_true(each, "Finished"))]))
     return f"a {unit['kind']} has {count} unfinished Workloads" if count > 1 else ""
 
 
@@ -41,6 +42,8 @@ def reservation_is_fixed(state: InvariantState) -> str | None:
     if not holds_quota(state.obj) or state.is_ours:
         return None
     old, new = _fixed_parts(state.before), _fixed_parts(state.obj)
+    if slices.has_only_shrunk(state.before, state.obj):
+        del old["pod sets"]
     changed = [part for part in old if old[part] != new[part]]
     return f"the {changed[0]} of a Workload changed while it held quota" if changed else ""
 
