@@ -77,7 +77,7 @@
         - counter: {name: memory, driver: sliced.ktconform.example, deviceSelector: {cel: {expression: "true"}}}
       transformations:
       - {input: example.com/half-card, strategy: Replace, outputs: {example.com/credits: 5}}
-      - {input: example.com/voucher, strategy: Replace, outputs: {example.com/credits: -2}}
+      - {input: example.com/voucher, strategy: Replace, outputs: {example.com/gpus: -2}}
       - {input: example.com/card-memory, strategy: Retain, multiplyBy: example.com/cards, outputs: {example.com/all-memory: 1}}
   only_in:
     featureGates.WorkloadValidateResourcesAreNonNegative: Kueue from v0.19.1

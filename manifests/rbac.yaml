@@ -52,7 +52,7 @@ rules:
   verbs: [create, get, list, watch, patch, delete]
 - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [create]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [create, get, list, watch, patch, delete]}
-- {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [create, get, list, watch, delete]}
+- {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [create, get, list, watch, patch, delete]}
 - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [create, delete]}
 # Scenarios play the autoscaler for their own requests, whose provisioning class no real one serves.
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch]}

@@ -14,6 +14,7 @@ _NEEDS = {
     "containers": "it needs real containers, which only --cluster kind runs",
     "quiet nodes": "it needs a cluster whose other Nodes do not change",
     "restarts": "it stops a controller, which only the local cluster does",
+    "device classes": "it adds DeviceClasses with extended resources, which only the local cluster allows",
     "disturbance": "it would disturb a shared controller",
 }
 

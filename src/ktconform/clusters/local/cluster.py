@@ -24,7 +24,10 @@ from ktconform.releases.catalogue import NONE, program
 from ktconform.releases.installs import Install, Source
 from ktconform.report.model import Component, Settings
 from ktconform.spec.model import Scenario, Switch
-from ktconform.spec.versions import CONTROLLERS, Version
+from ktconform.spec.versions import CONTROLLERS, Range, Version
+
+_DEVICE_RESOURCES = Range.parse("Kubernetes from v1.34.0")
+"""Where a DeviceClass can provide an extended resource."""
 
 _BYTES_FOR_TWO = 5 << 30
 _SECOND_MEMORY_LIMIT = "750MiB"
@@ -32,7 +35,7 @@ _SECOND_MEMORY_LIMIT = "750MiB"
 
 class LocalCluster(Cluster):
     kind = "local"
-    offers = frozenset({"nodes", "quiet nodes", "disturbance", "restarts"})
+    offers = frozenset({"nodes", "quiet nodes", "device classes", "disturbance", "restarts"})
     disposable = True
 
     host: Host
@@ -99,7 +102,10 @@ class LocalCluster(Cluster):
         plane = ControlPlane(self.host, self._etcd, self._server)
         self.controllers = {name: LocalController(each, self.host, plane) for name, each in self._installs.items()}
         accounts = map(service_account, self._installs.values())
-        self.access = plane.start_server(accounts, admission_policies=self._admission_policies)
+        has_gate = _DEVICE_RESOURCES.holds(self.releases)
+        self.access = plane.start_server(
+            accounts, admission_policies=self._admission_policies, device_resources=has_gate
+        )
         self.api = Api(self.access, timeout=30 * self._timeout_scale)
         self._observed_kubernetes = self.api.request("GET", "/version").body["gitVersion"]
         manifests = [obj for controller in self.controllers.values() for obj in controller.manifests()]

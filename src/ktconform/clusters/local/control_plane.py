@@ -53,7 +53,9 @@ class ControlPlane:
         }
         return self._host.write(f"{user.rpartition(':')[2]}.kubeconfig", json.dumps(document))
 
-    def start_server(self, service_accounts: Iterable[str], *, admission_policies: bool = False) -> Access:
+    def start_server(
+        self, service_accounts: Iterable[str], *, admission_policies: bool = False, device_resources: bool = False
+    ) -> Access:
         """Starts etcd and the API server. Each `system:serviceaccount:NAMESPACE:NAME` gets a token and its roles."""
         host = self._host
         groups = dict.fromkeys(_SYSTEM_USERS, "system:masters") | {
@@ -82,6 +84,7 @@ class ControlPlane:
         host.await_ready("etcd", (host.folder / _ETCD.removeprefix("unix://")).exists)
         # This etcd cannot serve streamed lists, and clients that ask for one would see changes up to a minute late.
         gates = ["WatchList=false"] + (["MutatingAdmissionPolicy=true"] if admission_policies else [])
+        gates += ["DRAExtendedResource=true"] if device_resources else []
         host.start(
             SERVER,
             [
