@@ -105,3 +105,8 @@ def _selector_from_details(config: Obj, _: str, trait: Trait, __: Surroundings) 
 @reads("Pod counts")
 def _pod_counts(request: Obj, *_: object) -> list[str]:
     return [str(each["count"]) for each in dig(request, "spec.podSets", [])]
+
+
+@reads("check message")
+def _check_message(workload: Obj, *_: object) -> list[str]:
+    return [each["message"] for each in dig(workload, "status.admissionChecks", []) if each.get("message")]

@@ -11,6 +11,6 @@ Pod counts: {means: The Pods that each entry of a ProvisioningRequest asks for.,
 
 # Queues and Workloads
 checks: {means: The provisioning checks of a queue.}
-check message: {means: What a Workload's admission check has to say., codec: text, Workload: "status.admissionChecks[0].message"}
+check message: {means: What a Workload's admission check has to say., of: [Workload]}
 check retries: {means: How often a Workload's admission check has had it queued again., codec: yaml, Workload: "status.admissionChecks[0].retryCount"}
 delayed topology: {means: "Whether the nodes of a pod set are still to be assigned: Pending, or Ready.", codec: text, Workload: "status.admission.podSetAssignments[{pod_set}].delayedTopologyRequest"}

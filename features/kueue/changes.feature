@@ -295,3 +295,26 @@ Feature: Other changes to a queued job, its flavor and its priority
       And "train" is waiting
       When the priority class "high" is given priority 200
       Then the Workload of "train" has priority 200
+
+  @TOL-28
+  Rule: A priority class that comes too late to count does not keep a job from starting
+    A Workload that has reserved quota without a priority class can no longer be given one.
+
+    Source: kueue#13871
+    Releases: Kueue from v0.15.0
+    Known violation: Kueue keeps trying to give the Workload the class, and never starts the job
+      Harm: job stuck
+      In: Kueue before v0.19.1
+      Step: "train" is running
+      Seen: its Workload is admitted
+      Report: kueue#13871
+
+    @TOL-28/reserved
+    Scenario: A Job is given its first priority class while it waits for a check
+      Given a queue with admission check "manual"
+      And a priority class "high" with priority 100
+      And a queued Job "train"
+      And the Workload of "train" stays reserved
+      When "train" is given priority class "high"
+      And the check of "train" turns Ready
+      Then "train" is running

@@ -450,3 +450,29 @@ Feature: Deployments, StatefulSets and Pods under a parent
         | id                   | kind        |
         | excluded-deployment  | Deployment  |
         | excluded-statefulset | StatefulSet |
+
+  @PAR-35
+  Rule: A new revision of a waiting StatefulSet releases none of its Pods
+    Source: kueue:pkg/controller/jobs/statefulset/statefulset_reconciler.go
+    Releases: Kueue from v0.10.0
+    Expectation: ours
+    Known violation: The Pods of the old revision are ungated, though nothing is admitted
+      Harm: Pods without quota
+      In: Kueue
+      Step: "db" gets no running Pod
+      Seen: running Pod
+      Seen: running Pods
+      Invariant: INV-01
+      Seen: its StatefulSet had no admitted Workload
+      Report: none known
+
+    @PAR-35/new-image
+    Scenario: Its image is changed while its queue has no quota
+      A rolling update races with Kueue to delete the old Pods, so this one keeps them.
+
+      Given a queue with quota "cpu=0"
+      And a queued StatefulSet "db" with replicas 2 and update strategy "OnDelete"
+      And "db" has 2 gated Pods
+      And "db" stays waiting
+      When "db" is given image "example.com/train:2"
+      Then "db" gets no running Pod

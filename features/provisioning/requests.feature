@@ -61,6 +61,13 @@ Feature: Asking an autoscaler for capacity
   Rule: A job's own parameters join the config's, and win over them
     Source: kueue:keps/1788-pass-parameters-to-ProvReq/README.md
     Releases: Kueue from v0.14.5
+    Known violation: A request whose parameter differs from the config's is taken for stale, and made anew without end
+      Harm: job stuck
+      In: Kueue
+      Scenarios: replaced
+      Step: the ProvisioningRequest of "train" has never been replaced
+      Seen: a new one
+      Report: none known
 
     @PRV-04/added
     Scenario: A parameter that the config lacks is added
@@ -89,7 +96,7 @@ Feature: Asking an autoscaler for capacity
     Scenario: A helper without GPUs is left out of the request, and claims nothing
       Releases: Kueue from v0.14.5
 
-      Given a runtime with jobs "helper, node", requests "example.com/gpu=1" and limits "example.com/gpu=1"
+      Given a runtime with jobs "helper, node" and extended resources "example.com/gpu=1"
       When a queued TrainJob "train" is created
       Then the ProvisioningRequest of "train" has Pod counts "1"
       When the autoscaler marks the request of "train" as Provisioned
@@ -177,7 +184,31 @@ Feature: Asking an autoscaler for capacity
     Scenario: A JobSet whose workers are scaled to zero asks for its leader alone
       Given a provisioning check "capacity"
       And a queue with checks "capacity"
-      When a queued JobSet "train" is created with jobs "node, workers" and parallelism 0 for job "workers"
+      When a queued JobSet "train" is created with jobs "node, workers", completions 1 for job "workers" and parallelism 0 for job "workers"
       Then the ProvisioningRequest of "train" has Pod counts "1"
       When the autoscaler marks the request of "train" as Provisioned
       Then "train" has 1 running Pod
+
+  @PRV-15
+  Rule: An elastic job with no Pods is admitted without a request, and asks for capacity when it grows
+    Source: kueue#14210
+    Releases: Kueue from v0.18.0
+    Known violation: Kueue keeps trying to make a request for 0 Pods, and the job is never admitted
+      Harm: job stuck
+      In: Kueue before v0.19.1
+      Step: the Workload of "train" is admitted
+      Seen: reserved
+      Report: kueue#14210
+
+    @PRV-15/from-zero
+    Scenario: A Job grows from no Pod to one
+      Given a provisioning check "capacity"
+      And a queue with checks "capacity"
+      When a queued Job "train" is created with elastic "true", parallelism 0 and completions 9
+      Then the Workload of "train" is admitted
+      And "train" is unsuspended
+      When "train" is given parallelism 1
+      Then the ProvisioningRequest of "train" has Pod counts "1"
+      When the autoscaler marks the request of "train" as Provisioned
+      Then "train" is running
+      And the Pods of "train" have annotation "autoscaling.x-k8s.io/consume-provisioning-request=*"

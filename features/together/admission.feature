@@ -312,3 +312,29 @@ Feature: Queueing and admitting a TrainJob
       When someone deletes the runtime
       And the queue is given quota "cpu=1"
       Then "train" is running
+
+  @ADM-38
+  Rule: Resuming a TrainJob by hand does not cost it its flavor's placement
+    The resumption may land after Kueue has last looked at the job, and the admission before it looks again.
+
+    Source: kueue:pkg/controller/jobframework/reconciler.go
+    Expectation: ours
+    Known violation: Kueue finds the job unsuspended and admitted, and never places it
+      Harm: wrong placement
+      In: Kueue
+      Step: the Pods of "train" have selector
+      Seen: no selector
+      Invariant: INV-08
+      Seen: a Pod selects nothing for pool
+      Report: none known
+      Racy: It shows only if the resumption and the admission fall between two of Kueue's looks at the job.
+
+    @ADM-38/at-once
+    Scenario: It is resumed straight after its creation
+      Given a flavor with node labels "pool=blue"
+      And a queue
+      When a queued TrainJob "train" is created
+      And someone resumes "train"
+      Then the Workload of "train" is admitted
+      And "train" is running
+      And the Pods of "train" have selector "pool=blue"

@@ -124,3 +124,42 @@ Feature: What a TrainJob is charged
       When a queued TrainJob "train" is created with nodes 4
       Then "train" has 4 running Pods
       And the Workload of "train" has count 4 and charge "cpu=4"
+
+  @ADM-39
+  Rule: A TrainJob that restarts pays again for the Jobs that had succeeded, and can still be evicted
+    Source: kueue#14609
+    Releases: Kueue from v0.14.5
+    Known violation: The quota of the Job that succeeded is not taken back
+      Harm: Pods without quota
+      In: Kueue
+      Scenarios: charged
+      Step: the queue has usage "cpu=2"
+      Seen: cpu=1
+      Report: kueue#14609
+    Known violation: Kueue no longer stops the job
+      Harm: Pods without quota
+      In: Kueue
+      Scenarios: drained
+      Step: "train" is suspended
+      Seen: unsuspended with 2 running Pods
+      Report: kueue#14609
+
+    Background:
+      Given a queue with quota "cpu=2"
+      And a runtime with jobs "first, node" and restarts 1
+      And a queued TrainJob "train"
+      And "train" has 2 running Pods
+      And each "first" Pod of "train" succeeds
+      And the Workload of "train" has reclaimable Pods 1 for job "first"
+      And the queue has usage "cpu=1"
+      When each "node" Pod of "train" fails
+      And "train" has 2 running Pods
+
+    @ADM-39/charged
+    Scenario: Both Pods count against the queue after the restart
+      Then the queue has usage "cpu=2"
+
+    @ADM-39/drained
+    Scenario: Draining the queue stops it after the restart
+      When the queue is given stop policy "HoldAndDrain"
+      Then "train" is suspended

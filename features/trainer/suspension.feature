@@ -152,3 +152,26 @@ Feature: Suspending and resuming a TrainJob
       And the queue is given quota "cpu=1"
       Then "train" is running
       And the Pods of "train" have image "example.com/train:1"
+
+  @SUS-10
+  Rule: A TrainJob is listed as suspended only while it is
+    Every queued TrainJob starts suspended, so this is what its owner reads for the whole of its run.
+
+    Source: trainer#3666
+    Expectation: ours
+    Known violation: The State column names the last condition, even one that is false
+      Harm: wrong detail
+      In: Trainer
+      Step: kubectl get does not show
+      Seen: State=Suspended
+      Report: trainer#3666
+
+    @SUS-10/listed
+    Scenario: The listing follows a resumption
+      Given a suspended TrainJob "train"
+      And "train" is stopped
+      And "train" has condition "Suspended=True"
+      And kubectl get shows "Suspended" for "train"
+      When someone resumes "train"
+      And "train" has condition "Suspended=False"
+      Then kubectl get does not show "Suspended" for "train"

@@ -1,0 +1,154 @@
+Feature: Elastic jobs
+  An elastic job changes size without being stopped. To grow, it gets a further Workload, a slice, that takes over from
+  the last one when it is admitted. The job is never suspended meanwhile, so only a gate on each new Pod stands between
+  it and quota that it has not been given.
+
+  Releases: Kueue from v0.18.0
+
+  @ELA-01
+  Rule: An elastic job grows without losing its Pods, and pays only for its new size
+    Source: kueue:keps/77-dynamically-sized-jobs/README.md
+
+    @ELA-01/grown
+    Scenario: It goes from one Pod to two in a quota of two
+      Given a queue with quota "cpu=2"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" is running
+      When "train" is given parallelism 2
+      Then "train" has 2 running Pods
+      And "train" has Workload slices "finished, admitted" in that order
+      And the queue has usage "cpu=2"
+      And the Pods of "train" have never been replaced
+
+  @ELA-02
+  Rule: The Pods by which an elastic job outgrows its quota wait until there is more
+    Source: kueue#11977
+    Known violation: The new Pods are ungated on the strength of the old slice
+      Harm: Pods without quota
+      In: Kueue before v0.18.3
+      Step: "train" has never had 2 running Pods
+      Seen: 2 running Pods
+      Invariant: INV-07
+      Seen: its Pods request cpu=2, and its Workload reserves 1
+      Report: kueue#11977
+
+    @ELA-02/past-quota
+    Scenario: A second Pod stays gated in a quota of one
+      Given a queue with quota "cpu=1"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" is running
+      When "train" is given parallelism 2
+      Then "train" has Workload slices "admitted, pending" in that order
+      And "train" has 2 Pods
+      And "train" has never had 2 running Pods
+      When the queue is given quota "cpu=2"
+      Then "train" has 2 running Pods
+
+  @ELA-03
+  Rule: An elastic job that shrinks keeps its Workload, and gives up the quota that it has shed
+    Source: kueue:keps/77-dynamically-sized-jobs/README.md
+
+    @ELA-03/shrunk
+    Scenario: A waiting Job gets the CPU that is freed
+      Given a queue with quota "cpu=2"
+      And a queued Job "train" with elastic "true", parallelism 2 and completions 9
+      And "train" has 2 running Pods
+      And a queued Job "next"
+      And "next" is waiting
+      When "train" is given parallelism 1
+      Then "next" is running
+      And "train" has 1 running Pod
+      And the Workload of "train" is the original
+      And the Workload of "train" has never been evicted
+
+  @ELA-04
+  Rule: An elastic job can still grow when its first slice is gone
+    Source: kueue#14139
+    Known violation: New Pods name the first slice, and stay gated without it
+      Harm: job stuck
+      In: Kueue before v0.19.1
+      Step: "train" has 3 running Pods
+      Seen: 2 running Pods
+      Report: kueue#14139
+
+    @ELA-04/collected
+    Scenario: The finished slice is deleted between two steps of growth
+      Given a queue
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" is running
+      And "train" is given parallelism 2
+      And "train" has 2 running Pods
+      And "train" has Workload slices "finished, admitted" in that order
+      When someone deletes the finished Workloads of "train"
+      And "train" is given parallelism 3
+      Then "train" has 3 running Pods
+
+  @ELA-05
+  Rule: A change of priority class reaches every live slice of an elastic job
+    Source: kueue#13871
+    Known violation: The slices keep the old priority
+      Harm: wrong share
+      In: Kueue before v0.19.1
+      Step: the Workloads of "train" have priority 100
+      Seen: priority 1
+      Report: kueue#13871
+
+    @ELA-05/two-slices
+    Scenario: Both the admitted slice and the one that waits behind it are raised
+      Given a queue with quota "cpu=1"
+      And a priority class "low" with priority 1
+      And a priority class "high" with priority 100
+      And a queued Job "train" with elastic "true", priority class "low", parallelism 1 and completions 9
+      And "train" is running
+      And "train" is given parallelism 2
+      And "train" has Workload slices "admitted, pending" in that order
+      When "train" is given priority class "high"
+      Then the Workloads of "train" have priority 100
+
+  @ELA-06
+  Rule: A slice that is being evicted lets no more Pods start
+    Source: kueue#13923
+    Known violation: Pods are ungated for as long as the evicted slice holds its quota
+      Harm: Pods without quota
+      In: Kueue before v0.19.1
+      Step: "late" has never been ungated
+      Seen: ungated
+      Report: kueue#13923
+
+    @ELA-06/late-pod
+    Scenario: A Job's controller makes a Pod before it has noticed the eviction
+      Given a queue
+      And a queued Job "train" with elastic "true", managedBy "ktconform.example/by-hand", parallelism 2 and completions 9
+      And "train" is unsuspended
+      And the controller of "train" makes the Pod "early"
+      And "early" is ungated
+      And the controller of "train" reports 1 active Pod
+      And "train" keeps active Pods 1
+      When the queue is given stop policy "HoldAndDrain"
+      And "train" is suspended
+      And the controller of "train" makes the Pod "late"
+      Then "late" has never been ungated
+      And "train" has Workload slices "evicted"
+
+  @ELA-07
+  Rule: The Pods by which an elastic job grows wait for the admission checks of their slice
+    Source: kueue#14210
+    Known violation: They are ungated as soon as the slice has reserved quota
+      Harm: missing check
+      In: Kueue before v0.19.1
+      Step: "train" has never had 2 running Pods
+      Seen: 2 running Pods
+      Invariant: INV-07
+      Seen: its Pods request cpu=2, and its Workload reserves 1
+      Report: kueue#14210
+
+    @ELA-07/unanswered
+    Scenario: The first slice has passed its check, and the second has not
+      Given a queue with admission check "manual"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And the check of "train" turns Ready
+      And "train" is running
+      When "train" is given parallelism 2
+      Then "train" has Workload slices "reserved" among others
+      And "train" has 2 Pods
+      And "train" has never had 2 running Pods
