@@ -27,6 +27,8 @@ OLD_NAMES = {
     "observe.waits:Observer.scene_at": "snapshot_at",
     "proof.cel:Place": "proof.cel:Field",
     "proof.faults:Fault": "proof.faults:PlantedFault",
+    "rehearsal.inputs.settings:AllSettings.take_object": "compat.retired:take_object",
+    "rehearsal.inputs.settings:AllSettings.take_values": "compat.retired:take_values",
     "rehearsal.judge.findings:Sighting.look": "view",
     "rehearsal.judge.looks": "rehearsal.judge.views",
     "rehearsal.judge.looks:Look": "rehearsal.judge.views:JobView",

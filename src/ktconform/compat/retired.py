@@ -25,6 +25,11 @@ from ktconform.language.traits import Trait
 from ktconform.observe.canaries import NAME, Canaries
 from ktconform.observe.retry import retrying
 from ktconform.observe.timeouts import Timeouts
+from ktconform.rehearsal.inputs import recipes, values, versions
+from ktconform.rehearsal.inputs.documents import Place
+from ktconform.rehearsal.inputs.helm import Chart
+from ktconform.rehearsal.inputs.renderers import quiet
+from ktconform.rehearsal.inputs.settings import AllSettings
 from ktconform.rehearsal.runs.canaries import ClusterCanaries
 from ktconform.spec.model import Feature, Role, Scenario, Step
 from ktconform.spec.reader import parse_feature
@@ -102,6 +107,20 @@ class Rounds:
 
 def drain(canaries: ClusterCanaries, workloads: list[Obj]) -> None:
     canaries.catch_up(["TrainJob"] if workloads else [])
+
+
+def take_values(settings: AllSettings, written: Any, place: Place, depth: int = 0) -> bool:
+    charts = {name: Chart(name, place, [layer]) for name, layer in values.layers(written, place, depth)}
+    settings.install(charts, versions.for_charts(charts, {}), quiet)
+    return bool(charts)
+
+
+def take_object(settings: AllSettings, obj: Obj, place: Place) -> bool:
+    if not recipes.is_recipe(obj):
+        return settings.take_manifest(obj, place)
+    charts = {chart.name: chart for chart in recipes.Recipe(obj, place, "", values.Shelf()).charts}
+    settings.install(charts, versions.for_charts(charts, {}), quiet)
+    return bool(charts)
 
 
 class Collector(contextlib.nullcontext["Collector"]):
