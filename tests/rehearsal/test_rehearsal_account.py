@@ -89,7 +89,7 @@ DOUBTFUL = [
     ("set.json", text(argo(chart="kueue", helm={"parameters": [{"name": "featureGates"}]})), "unread-configuration"),
     ("from.json", text(flux(chartRef={"name": "kueue"}, valuesFrom=[{"name": "values"}])), "unread-configuration"),
     ("unnamed.json", text(flux(chartRef={"name": "queueing"}, values=GATES)), "unread-configuration"),
-    ("trainer.yaml", "manager: {config: {controller: {}}}", "unread-configuration"),
+    ("runtimes.yaml", "runtimes: {torchDistributed: {enabled: true}}", "objects-not-rehearsed"),
     ("teams.json", text(argo(path="teams/vision")), "unread-input"),
     ("flow.json", text(obj("argoproj.io/v1alpha1", "Workflow", "w", {"a": yaml.dump(job("j"))})), "unread-input"),
     ("page.json", json.dumps({"kind": "List", "metadata": {"continue": "x"}, "items": []}), "partial-export"),

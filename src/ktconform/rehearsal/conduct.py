@@ -35,10 +35,11 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     total = len(world.left_out) + sum(1 + len(job.stands_for) for job in world.jobs)
     grouped = f", {len(world.jobs)} of them standing for the rest" if any(job.stands_for for job in world.jobs) else ""
     say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'other object')}")
-    upgraded = inventory.settings.overlaid(new_settings)
-    unread = [found for each in upgraded.values() for found in charts.unread_values(each, request.new, say)]
-    if world.jobs or world.judged or inventory.has_settings() or new_settings:
-        old = _setups(request.old, inventory.settings, inventory, world, say)
+    upgraded, told = charts.upgraded(inventory.settings.overlaid(new_settings), request.new, say)
+    if any(setting.effect == "refused" for setting in told):
+        evidence = Evidence(Findings(None), [Findings("upgrade", settings=told)], RemedyPlan())
+    elif world.jobs or world.judged or inventory.has_settings() or new_settings:
+        old = _setups(request.old, inventory.settings.on(request.old, say), inventory, world, say)
         new = _setups(request.new, upgraded, inventory, world, say)
         LocalCluster([], request.kubernetes, say).prepare()
         clock = time.monotonic()
@@ -48,7 +49,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     else:
         evidence = Evidence(Findings(None), [], RemedyPlan())
     rehearsal = record(request, inventory, world, evidence)
-    rehearsal.configuration += unread
+    rehearsal.configuration += [setting for setting in told if setting.effect != "refused"]
     rehearsal.started, rehearsal.seconds = started.isoformat(timespec="seconds"), round(time.monotonic() - began, 1)
     return rehearsal
 

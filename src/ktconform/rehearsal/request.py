@@ -40,12 +40,15 @@ class Request:
 
 def releases(old_text: str, new_text: str | None) -> tuple[Releases, Releases]:
     """The old and new releases. One that `--to` leaves out stays; with no `--to`, the target is the default."""
-    old_given = _pairs("--from", old_text)
+    return between(pairs("--from", old_text), new_text)
+
+
+def between(old_given: dict[str, str], new_text: str | None) -> tuple[Releases, Releases]:
     old = _chosen("--from", old_given)
     if new_text is None:
         new_given = {name: NONE for name in CONTROLLERS if old[name] is None}
     else:
-        new_given = _pairs("--to", new_text)
+        new_given = pairs("--to", new_text)
         if unknown := sorted(new_given.keys() - old_given.keys() - {"jobset"}):
             raise BadInput(f"--to names a release of {TITLES[unknown[0]]}, so --from must too")
         kept = {name: str(old[name] or NONE) for name in CONTROLLERS}
@@ -56,6 +59,8 @@ def releases(old_text: str, new_text: str | None) -> tuple[Releases, Releases]:
     for name in CONTROLLERS:
         if (old[name] is None) != (new[name] is None):
             raise BadInput(f"{TITLES[name]} is none on one side only; a rehearsal neither installs nor removes one")
+        if new_text is None and (was := old[name]) and (now := new[name]) and not now.at_least(was):
+            raise BadInput(f"{TITLES[name]} {was} is newer than the default, {now}; say with --to where to go")
     if not any(old.values()):
         raise BadInput("--from: every controller is none, so there is nothing to upgrade")
     return old, new
@@ -65,7 +70,7 @@ def shown(releases: Releases) -> dict[str, str]:
     return {name: str(release or NONE) for name, release in releases.items()}
 
 
-def _pairs(flag: str, text: str) -> dict[str, str]:
+def pairs(flag: str, text: str) -> dict[str, str]:
     given: dict[str, str] = {}
     for pair in text.split(","):
         name, _, version = (part.strip() for part in pair.partition("="))

@@ -38,13 +38,13 @@ def register(commands: Commands) -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument_group("input").add_argument
-    add("files", nargs="*", metavar="FILE_OR_FOLDER", help="dumps, manifests, configuration or Helm values; - is stdin")
+    add("files", nargs="*", metavar="FILE_OR_FOLDER", help="a repository, dumps, manifests or Helm values; - is stdin")
     add("--context", metavar="C", help="also export the jobs of this kubeconfig context, read-only")
     add("--kubeconfig", metavar="F", help="where to find that context")
     add("-n", "--namespace", type=_namespace, default="", metavar="NS", help="for objects that name none")
     add("--to-config", metavar="FILE", help="the configuration for the new releases (default: the same as before)")
     add = parser.add_argument_group("the upgrade").add_argument
-    add("--from", dest="old", metavar="kueue=V,trainer=V", help="the releases that run now; also jobset=V, or V none")
+    add("--from", dest="old", metavar="kueue=V,trainer=V", help="the releases now, if the input lacks them; or V none")
     add("--to", dest="new", metavar="kueue=V,trainer=V", help="the new ones; one that is left out stays as it is")
     add("--order", choices=["kueue-first", "trainer-first"], default="kueue-first", help="default: %(default)s")
     add("--interval", action="store_true", help="also disturb the jobs between the two upgrades")
@@ -114,61 +114,76 @@ def _rehearse(arguments: argparse.Namespace, out: Path) -> int:
 
 
 def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
+    from ktconform.rehearsal.gaps import accepted
     from ktconform.rehearsal.inputs.inventory import read_settings
+    from ktconform.rehearsal.plan import trials
+    from ktconform.rehearsal.request import SAMPLE_FROM, Request, between, pairs, shown
+    from ktconform.releases.catalogue import kubernetes_release
 
-    request, inventory = _request(arguments), _inventory(arguments)
+    kubernetes, gaps = kubernetes_release(arguments.kubernetes), accepted(arguments.accept)
+    old_text = SAMPLE_FROM if arguments.old is None and not _has_input(arguments) else arguments.old
+    given = {} if old_text is None else pairs("--from", old_text)
+    inventory = _inventory(arguments, given)
+    running = _running(inventory, given)
+    stays = arguments.new is None and arguments.to_config is not None and _has_input(arguments)
+    old, new = between(running, ",".join(map("=".join, running.items())) if stays else arguments.new)
+    request = Request(
+        old,
+        new,
+        kubernetes,
+        order=arguments.order,
+        interval=arguments.interval,
+        rollback=arguments.rollback,
+        remedy=not arguments.no_remedy,
+        timeout_scale=arguments.timeout_scale,
+        accepted=gaps,
+    )
+    if request.interval and (old == new or len(request.steps()) < 2):
+        raise BadInput("--interval: there is none, unless both Kueue and Trainer or JobSet are upgraded")
+    inventory.settings = inventory.settings.on(old, say)
     if arguments.to_config is not None:
-        settings = read_settings(arguments.to_config, inventory)
+        settings = read_settings(arguments.to_config, inventory, shown(new), say)
         request = replace(request, reconfigured=frozenset(name for name, each in settings.items() if each.is_given))
+    trials.add(inventory, old, say)
     return request, inventory
+
+
+def _running(inventory: "Inventory", given: dict[str, str]) -> dict[str, str]:
+    """The releases that run now: those that `--from` gives, and then those that the input shows."""
+    from ktconform.rehearsal.inputs import versions
+    from ktconform.spec.versions import TITLES
+
+    found = {}
+    for name, settings in inventory.settings.items():
+        if name not in given:
+            for release, evidence in versions.evidence(settings)[:1]:
+                say(f"From {TITLES[name]} {release}, as {evidence} that release")
+                found[name] = str(release)
+    return found | given if given else versions.completed(found, inventory.settings, inventory.objects)
 
 
 def _has_input(arguments: argparse.Namespace) -> bool:
     return bool(arguments.files) or arguments.context is not None or arguments.kubeconfig is not None
 
 
-def _request(arguments: argparse.Namespace) -> "Request":
-    from ktconform.rehearsal.gaps import accepted
-    from ktconform.rehearsal.request import SAMPLE_FROM, Request, releases
-    from ktconform.releases.catalogue import kubernetes_release
-
-    if _has_input(arguments) and None in (arguments.old, arguments.new):
-        raise BadInput(
-            "say which upgrade to rehearse, as in --from kueue=v0.15.0,trainer=v2.1.0 --to kueue=v0.19.2,trainer=v2.4.0"
-        )
-    old, new = releases(SAMPLE_FROM if arguments.old is None else arguments.old, arguments.new)
-    request = Request(
-        old,
-        new,
-        kubernetes_release(arguments.kubernetes),
-        order=arguments.order,
-        interval=arguments.interval,
-        rollback=arguments.rollback,
-        remedy=not arguments.no_remedy,
-        timeout_scale=arguments.timeout_scale,
-        accepted=accepted(arguments.accept),
-    )
-    if request.interval and (old == new or len(request.steps()) < 2):
-        raise BadInput("--interval: there is none, unless both Kueue and Trainer or JobSet are upgraded")
-    return request
-
-
-def _inventory(arguments: argparse.Namespace) -> "Inventory":
+def _inventory(arguments: argparse.Namespace, releases: dict[str, str]) -> "Inventory":
     from ktconform.kube.access import Access
     from ktconform.kube.api import Api
     from ktconform.kube.kubeconfig import default_location
     from ktconform.layout import MANIFESTS
     from ktconform.rehearsal.inputs import live
-    from ktconform.rehearsal.inputs.inventory import Inventory, read
-    from ktconform.rehearsal.inputs.sources import Text
+    from ktconform.rehearsal.inputs.inventory import Inventory
+    from ktconform.rehearsal.inputs.sources import Text, texts
 
     if not _has_input(arguments):
         sample = MANIFESTS / "sample-production.yaml"
         say(f"No input was given, so this is the sample production, {sample}")
         return Inventory().read([Text("the sample production", sample.read_text())])
-    inventory = read(arguments.files, arguments.namespace)
+    if not releases and (absent := [name for name in arguments.files if name != "-" and not Path(name).exists()]):
+        raise BadInput(f"{absent[0]}: cannot read it, as it is not there, and no --from says which releases run now")
+    inventory = Inventory(arguments.namespace).gather(texts(arguments.files, say))
     if arguments.context is not None or arguments.kubeconfig is not None:
         api = Api(Access(arguments.kubeconfig or default_location(), arguments.context or ""))
         say(f"Reading from context {arguments.context}; nothing is written there")
         live.export(api, arguments.context, inventory)
-    return inventory
+    return inventory.render(releases, say)

@@ -16,6 +16,7 @@ _REASONS = {"other-kinds", "never-started"}
 
 
 def enter(account: Account, inventory: Inventory, world: PlannedWorld, verdicts: list[Verdict] | None) -> None:
+    account.exercised(wording.TRIALS, *inventory.trials)
     _jobs(account, inventory, world, verdicts)
     _namespaces(account, inventory, world)
     account.exercised("queues, flavors, classes and runtimes that are rehearsed", *world.judged)

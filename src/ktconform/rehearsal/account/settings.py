@@ -1,37 +1,35 @@
 """The account of the controllers' settings."""
 
-import re
 from collections.abc import Iterator
 
 from ktconform.dialects.launch import LISTENING_GATES, replaced_fields
 from ktconform.kube.objects import dig
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.account.items import Account
+from ktconform.rehearsal.inputs import versions
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.settings import Settings
-from ktconform.rehearsal.inputs.unread import GIVE_CONFIGURATION
 from ktconform.rehearsal.request import Request
 from ktconform.rehearsal.wording import SHIPPED
 from ktconform.spec.versions import TITLES
 
 _NEW = " (--to-config)"
-_CONFIGURING_VALUES = {"trainer": ("manager.config", "jobset.controller.config", "jobset.managerConfig")}
-"""The Helm values from which a chart writes a configuration. Kueue's takes the file whole, and that is read."""
 
 
 def enter(account: Account, request: Request, inventory: Inventory) -> None:
     for name, old in inventory.settings.items():
         _given(account, request, old, "")
-        if re.fullmatch(r"v\d+\.\d+\.\d+", old.image_tag) and old.image_tag != str(request.old[name]):
-            what = f"its Deployment runs {old.image_tag}, and --from says {request.old[name] or 'none'}"
-            account.gap("other-release", what, TITLES[name])
+        for release, evidence in versions.evidence(old):
+            if release != request.old[name]:
+                what = f"{evidence} {release}, and --from says {request.old[name] or 'none'}"
+                account.gap("other-release", what, TITLES[name])
         if inventory.new:
             _given(account, request, inventory.new.settings[name], _NEW)
             _installation_changes(account, old, inventory.new.settings[name])
     kueue = inventory.settings["kueue"]
     if request.old["kueue"] and kueue.config is None:
         account.exercised(SHIPPED, "Kueue's configuration")
-        if not kueue.helm_values and any(map(kinds.is_exported, inventory.objects.values())):
+        if any(map(kinds.is_exported, inventory.objects.values())):
             what = "the shipped one takes its place; add `kubectl get -n kueue-system -o yaml configmap,deployment`"
             account.gap("no-configuration", what, "Kueue's configuration")
     for each in filter(None, (inventory, inventory.new)):
@@ -52,12 +50,14 @@ def _given(account: Account, request: Request, settings: Settings, suffix: str) 
             account.irrelevant("it opens a port for reports, and is off in the copy", subject)
         else:
             account.exercised("settings that a controller is started with", subject)
-    for values, place in settings.helm_values:
-        account.irrelevant("they shape a controller's Deployment", f"{title}'s other Helm values in {place.source}")
-        for path in _CONFIGURING_VALUES.get(name, ()) if settings.config is None else ():
-            if (written := dig(values, path)) and not (isinstance(written, dict) and set(written) == {"featureGates"}):
-                what = f"only the chart can make a configuration of it; {GIVE_CONFIGURATION}"
-                account.gap("unread-configuration", what, f"{title}'s Helm value {path} in {place.source}")
+    if settings.chart and request.old[name] is None:
+        account.gap("absent-controller", f"not tried, as {title} is given as none", f"{title}'s Helm chart{suffix}")
+    elif settings.chart:
+        subject = f"the rest of what {title}'s Helm chart makes{suffix}"
+        account.irrelevant("it runs the controller, which the copy does with the release's own manifests", subject)
+        for extra in settings.chart.extras:
+            what = f"{title}'s Helm chart installs or changes them with these values, and the copy does not"
+            account.gap("policies" if "polic" in extra else "objects-not-rehearsed", what, extra)
 
 
 def _fields(settings: Settings, replaced: list[str]) -> Iterator[str]:

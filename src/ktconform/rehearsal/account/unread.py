@@ -20,7 +20,7 @@ def enter(account: Account, inventory: Inventory, world: PlannedWorld) -> None:
 def _is_supplied(unread: Unread, inventory: Inventory) -> bool:
     """Whether the input holds it in another form, which was read."""
     settings = inventory.settings.get(unread.controller)
-    if settings and ((settings.config and settings.has_deployment) or unread.values in settings.values_from):
+    if settings and settings.has_manifests:
         return True
     if not unread.folder:
         return False

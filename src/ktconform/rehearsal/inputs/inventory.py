@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
@@ -11,16 +11,20 @@ from typing import Any
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, dig
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.inputs import recipes, unread
+from ktconform.rehearsal.inputs import recipes, unread, values, versions
 from ktconform.rehearsal.inputs.checks import check
 from ktconform.rehearsal.inputs.documents import Place, documents
+from ktconform.rehearsal.inputs.helm import ValuesRefused
+from ktconform.rehearsal.inputs.installations import FoundRecipe, Installations
 from ktconform.rehearsal.inputs.placeholders import Placeholders
+from ktconform.rehearsal.inputs.renderers import quiet
 from ktconform.rehearsal.inputs.settings import CONFIGURATION_GROUPS, AllSettings
 from ktconform.rehearsal.inputs.sources import Text, texts
 from ktconform.rehearsal.inputs.unread import Unread
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
 from ktconform.rehearsal.trees import copied
+from ktconform.releases.cache import Say
 
 _SNAPSHOT = "-runtime-snapshot"
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "kustomization")
@@ -63,7 +67,10 @@ class Inventory:
         self.unread: list[Unread] = []
         self.homeless: set[Ref] = set()
         """The objects that were put in `default`, for want of a namespace."""
-        self._recipe: Place | None = None
+        self.trials: list[Ref] = []
+        """The objects that were made up, to try queues that have no job."""
+        self._recipes: list[FoundRecipe] = []
+        self._shelf = values.Shelf()
         self._generated: Counter[tuple[str, str, str]] = Counter()
 
     def of_kind(self, *wanted: str) -> list[Obj]:
@@ -75,25 +82,58 @@ class Inventory:
         return bool(self.of_kind("Node"))
 
     def read(self, found: Iterable[Text]) -> "Inventory":
+        return self.gather(found).render({}, quiet)
+
+    def gather(self, found: Iterable[Text]) -> "Inventory":
+        """Reads the files. Helm values have no effect until `render`."""
         for text in found:
             self.seen[text.name] = None
-            if text.content is None:
+            if text.is_built:
+                self.consulted[text.name] = "files that kustomize built from"
+            elif text.content is None:
                 unseen = Unread(
                     text.name, "unread-input", f"{text.why}, and it was not looked into; name it to have it read"
                 )
                 doubt = unseen if text.start is None else unread.in_text(text.name, text.start, text.why)
                 self._skip(text.name, text.why, doubt)
-                continue
-            self.sources.append(text.name)
-            found_in_it = list(documents(text.name, text.content))
-            for value, place in found_in_it:
-                self.take(value, place, named=text.named)
-            if not found_in_it:
-                failed = Unread(text.name, "partial-export", "it is empty; did the command that wrote it fail?")
-                self._skip(text.name, "an empty file", failed if text.named else None)
-        if self._recipe and not (self.objects or self.has_settings()):
+            else:
+                self._take_text(text, text.content)
+        return self
+
+    def _take_text(self, text: Text, content: str) -> None:
+        try:
+            found = list(documents(text.name, content))
+        except BadInput:
+            if text.named or unread.in_text(text.name, content, ""):
+                raise
+            self._skip(text.name, "not valid YAML, and not about jobs or queues", unread.in_broken(text.name, content))
+            return
+        self.sources.append(text.name)
+        self._shelf.sources[text.name] = text.named
+        for value, place in found:
+            self.take(value, place, named=text.named)
+        if not found:
+            failed = Unread(text.name, "partial-export", "it is empty; did the command that wrote it fail?")
+            self._skip(text.name, "an empty file", failed if text.named else None)
+
+    def render(self, given: Mapping[str, str], say: Say) -> "Inventory":
+        """Follows the recipes, and has helm render the values, with the charts of the `given` releases if any."""
+        found = Installations(self._recipes, self._shelf)
+        for file in self._shelf.files:
+            if file.named and file.subject not in found.used and not file.subject.endswith("Chart.yaml"):
+                raise file.place.fault(f"this is {_NO_OBJECT}")
+        settled = found.used | found.unused
+        self.unread = [each for each in self.unread if each.subject not in settled] + found.unread
+        self.consulted |= dict.fromkeys(found.used, "read for a controller's Helm chart, which helm rendered")
+        for subject, why in found.unused.items():
+            self.notes.add("skipped", why, subject)
+        try:
+            self.settings.install(found.charts, versions.for_charts(found.charts, given), say)
+        except ValuesRefused as refusal:
+            raise refusal.chart.place.fault(str(refusal)) from None
+        if self._recipes and not (self.objects or self.has_settings()):
             advice = self.unread[0].what if self.unread else "render it and pass the result"
-            raise self._recipe.fault(f"this is {_RECIPE}; {advice}")
+            raise self._recipes[0].place.fault(f"this is {_RECIPE}; {advice}")
         return self
 
     def _skip(self, subject: str, why: str, doubt: Unread | None) -> None:
@@ -101,7 +141,7 @@ class Inventory:
         self.unread += filter(None, [doubt])
 
     def has_settings(self) -> bool:
-        return any(each.config or each.gates or each.helm_values for each in self.settings.values())
+        return any(each.config or each.gates or each.chart for each in self.settings.values())
 
     def take(self, value: Any, place: Place, *, named: bool = True) -> None:
         if isinstance(value, list) and (named or all(isinstance(item, dict) and "kind" in item for item in value)):
@@ -109,18 +149,22 @@ class Inventory:
                 self.take(item, place / index)
         elif _is_kustomization(value, place):
             folder = os.path.dirname(place.source) or "."
-            advice = f"use `kustomize build {folder} | ktconform rehearse ... -`"
-            raise place.fault(f"a kustomization is a recipe, not the objects; {advice}")
+            advice = f"give the folder in which it is kustomization.yaml, or what `kustomize build {folder}` prints"
+            if named:
+                raise place.fault(f"a kustomization is a recipe, not the objects; {advice}")
+            doubt = Unread(place.source, "unread-input", f"a kustomization under another name; {advice}")
+            self._skip(place.source, _RECIPE, doubt)
         elif isinstance(value, dict) and ("kind" in value or {"apiVersion", "metadata"} <= value.keys()):
             self._take_object(value, place)
-        elif not (self._take_patch(value, place) or self.settings.take_values(value, place)):
-            if named:
-                raise place.fault("this is no Kubernetes object, controller configuration or Helm values for either")
-            self._skip(place.source, _NO_OBJECT, unread.in_text(place.source, str(value), _NO_OBJECT))
+        elif not self._take_patch(value, place):
+            self._shelf.files.append(values.ValuesFile(place.source, value, place, named))
+            if not (named or any(values.layers(value, place))):
+                self.notes.add("skipped", _NO_OBJECT, place.source)
+            self.unread += filter(None, [unread.in_text(place.source, str(value), _NO_OBJECT)])
 
     def _take_patch(self, value: Any, place: Place) -> bool:
         """Reads a patch for a controller's ConfigMap, which replaces the whole configuration."""
-        return isinstance(value, dict) and self.settings.take_object(value | _CONFIG_MAP, place)
+        return isinstance(value, dict) and self.settings.take_manifest(value | _CONFIG_MAP, place)
 
     def _take_object(self, obj: Obj, place: Place) -> None:
         kind = obj.get("kind")
@@ -129,7 +173,7 @@ class Inventory:
         for field in ("kind", "apiVersion"):
             if not (isinstance(obj.get(field), str) and obj[field]):
                 raise place.fault(f"this object has no {field}")
-        if kinds.is_known(obj) and not (kind == "Deployment" and self.settings.take_object(obj, place)):
+        if kinds.is_known(obj) and not (kind == "Deployment" and self.settings.take_manifest(obj, place)):
             return self._keep(self.objects, obj, place)
         if kind in kinds.FOREIGN_JOBS or (kind != "Secret" and not kinds.is_known(obj) and _names_a_queue(obj)):
             return self._keep(self.foreign, {key: obj.get(key) for key in ("apiVersion", "kind", "metadata")}, place)
@@ -140,16 +184,18 @@ class Inventory:
         kind, name = obj["kind"], str(dig(obj, "metadata.name", ""))
         shown = str(Ref(kind, str(dig(obj, "metadata.namespace", "")), name)) if name else f"{kind} in {place.source}"
         self.seen[shown] = None
+        if kind == "ConfigMap" or kinds.group_of(obj) == recipes.FLUX_SOURCES:
+            self._shelf.objects.append((obj, place, shown))
         if recipes.is_recipe(obj):
-            self._recipe = place
-            self.unread += recipes.unread_parts(obj, shown)
-        if self.settings.take_object(obj, place):
+            self._recipes.append(FoundRecipe(obj, place, shown, self._shelf.sources.get(place.source, False)))
+            self.notes.add("skipped", _RECIPE, shown)
+        elif kind == "ConfigMap" and self._shelf.take_config_map(obj, place, shown):
+            return
+        elif self.settings.take_manifest(obj, place):
             self.consulted[shown] = "read for a controller's configuration or feature gates"
         elif kind == "ConfigMap" and name.endswith(_SNAPSHOT):
             self._take_snapshot(obj, place)
             self.consulted[shown] = "read for the runtime that a TrainJob was made with"
-        elif recipes.is_recipe(obj):
-            self._skip(shown, _RECIPE, unread.in_text(shown, str(list(recipes.inline_values(obj))), _RECIPE))
         else:
             _refuse_near_miss(obj, place)
             self._skip(
@@ -230,10 +276,12 @@ def read(arguments: Sequence[str], namespace: str = "") -> Inventory:
     return Inventory(namespace).read(texts(arguments))
 
 
-def read_settings(path: str, inventory: Inventory | None = None) -> AllSettings:
+def read_settings(
+    path: str, inventory: Inventory | None = None, releases: Mapping[str, str] | None = None, say: Say = quiet
+) -> AllSettings:
     """Reads `--to-config`, and keeps it as `inventory.new`. Queues and jobs in it must be those of the inventory."""
     old = inventory or Inventory()
-    old.new = new = Inventory(old.namespace, old.placeholders).read(texts([path]))
+    old.new = new = Inventory(old.namespace, old.placeholders).gather(texts([path], say)).render(releases or {}, say)
     if not any(each.is_given for each in new.settings.values()):
         raise BadInput(f"{path}: there is no controller configuration in it")
     given = old.objects | old.foreign

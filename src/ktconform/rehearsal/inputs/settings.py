@@ -1,18 +1,19 @@
 """The controllers' own settings: a bare configuration, its ConfigMap, a Deployment's flags, or Helm values."""
 
-import os
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ktconform.kube.objects import Obj, dig
-from ktconform.rehearsal.inputs import recipes
 from ktconform.rehearsal.inputs.checks import check_configuration
-from ktconform.rehearsal.inputs.documents import Place, documents
+from ktconform.rehearsal.inputs.documents import Place
+from ktconform.rehearsal.inputs.helm import Chart
 from ktconform.rehearsal.inputs.placeholders import Placeholders
+from ktconform.rehearsal.inputs.values import parsed
 from ktconform.rehearsal.kinds import group_of
 from ktconform.rehearsal.trees import copied
-from ktconform.spec.versions import TITLES
+from ktconform.releases.cache import Say
+from ktconform.spec.versions import TITLES, Releases
 
 CONFIGURATION_GROUPS = {
     "config.kueue.x-k8s.io": "kueue",
@@ -29,11 +30,12 @@ _IMAGES = {
 }
 _CONFIG_FILE = "controller_manager_config.yaml"
 _CONTAINERS = ("manager", "controller")
-_CHART_KEYS = {
-    "kueue": {"managerConfig", "controllerManager", "enableCertManager", "enablePrometheus", "enableKueueViz"},
-    "trainer": {"manager", "jobset", "dataCache", "runtimes"},
-}
-_KUEUE_VALUES = re.compile(r"^(?:managerConfig|controllerManager):", re.MULTILINE)
+INSTALLATION = (
+    *("webhook", "health", "metrics", "leaderElection", "clientConnection", "namespace", "pprofBindAddress"),
+    *("internalCertManagement", "certManagement"),
+)
+"""The sections that say where and how a controller is installed. The local cluster has its own."""
+_OWN_CERTIFICATE = "internalCertManagement"
 _GATE = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
 
@@ -52,23 +54,42 @@ class Settings:
     has_deployment: bool = False
     is_unedited: bool = False
     """Its configuration is known to be the one that a release ships."""
-    values_from: set[str] = field(default_factory=set)
-    """The names of the files and ConfigMaps that held its Helm values."""
+    chart: Chart | None = None
+    has_config_file: bool = False
+    """Its configuration was given as such, and not only as Helm values."""
+    from_chart: frozenset[str] = frozenset()
+    """Which of `config` and `gates` a chart makes, and so makes anew for another release."""
 
     @property
     def is_given(self) -> bool:
-        return bool(self.config or self.gates or self.helm_values or self.has_deployment)
+        return bool(self.config or self.gates or self.chart or self.has_deployment)
+
+    @property
+    def has_manifests(self) -> bool:
+        """Whether the input has what any tool's rendering results in."""
+        return self.has_config_file and self.has_deployment
 
     def overlaid(self, new: "Settings") -> "Settings":
         """Lays new settings over these. Helm values replace all; a configuration or Deployment only its part."""
-        if new.helm_values:
+        if new.chart:
             return new
         result = self
         if new.config:
             result = replace(self, config=new.config, config_place=new.config_place, is_unedited=False)
-        return (
-            replace(result, gates=new.gates, gates_place=new.gates_place) if new.gates or new.has_deployment else result
-        )
+            result.from_chart -= {"config"}
+        if new.gates or new.has_deployment:
+            result = replace(result, gates=new.gates, gates_place=new.gates_place)
+            result.from_chart -= {"gates"}
+        return result
+
+    def following(self, made: "Settings") -> "Settings":
+        """These, with the parts that come from a chart as it has now made them."""
+        result = replace(self)
+        if "config" in self.from_chart:
+            result.config, result.config_place, result.is_unedited = made.config, made.config_place, False
+        if "gates" in self.from_chart:
+            result.gates, result.gates_place = made.gates, made.gates_place
+        return result
 
     def set_config(self, config: Obj, place: Place) -> None:
         self._check_gates(config.get("featureGates") or {}, place / "featureGates")
@@ -78,7 +99,7 @@ class Settings:
                 f"a second {TITLES[self.name]} configuration, which differs from the one at {self.config_place}; "
                 "give one, and pass the one for the new release with --to-config"
             )
-        self.config, self.config_place = config, place
+        self.config, self.config_place, self.has_config_file = config, place, True
 
     def set_gates(self, gates: dict[str, Any], place: Place) -> None:
         self._check_gates(gates, place)
@@ -103,65 +124,66 @@ class AllSettings(dict[str, Settings]):
         result.update({name: each.overlaid(other[name]) if other else each for name, each in self.items()})
         return result
 
-    def take_object(self, obj: Obj, place: Place) -> bool:
+    def install(self, charts: dict[str, Chart], releases: Releases, say: Say) -> None:
+        """Takes what the charts make. A ConfigMap or Deployment of the input wins over a chart's defaults."""
+        for name, chart in charts.items():
+            self[name].chart, self[name].helm_values = chart, chart.values
+        for name, (chart, made) in self._made(releases, say).items():
+            own = self[name]
+            own.from_chart = frozenset({"config", "gates"})
+            if own.config and made.config and _behaviour(own.config) != _behaviour(made.config):
+                default = self._read(Chart(chart.name, chart.place), releases, say)[name].config
+                if _behaviour(made.config) != _behaviour(default or {}):
+                    own.set_config(made.config, chart.place)
+                own.from_chart -= {"config"}
+            if own.has_deployment and own.gates != made.gates:
+                own.set_gates(made.gates, chart.place)
+                own.from_chart -= set() if made.gates else {"gates"}
+            if made.image_tag and made.image_tag in chart.written:
+                own.image_tag = own.image_tag or made.image_tag
+            self[name] = own.following(made)
+
+    def on(self, releases: Releases, say: Say) -> "AllSettings":
+        """These, with what the charts of those releases make of the same values."""
+        result = self.overlaid(None)
+        result.update({name: self[name].following(made) for name, (_, made) in self._made(releases, say).items()})
+        return result
+
+    def _made(self, releases: Releases, say: Say) -> dict[str, tuple[Chart, Settings]]:
+        """What each controller gets from a chart. JobSet's own comes last, and so wins over the one in Trainer's."""
+        charts = [each.chart for each in self.values() if each.chart and releases[each.name]]
+        read = [(chart, made) for chart in charts for made in self._read(chart, releases, say).values()]
+        return {made.name: (chart, made) for chart, made in read if made.is_given}
+
+    def _read(self, chart: Chart, releases: Releases, say: Say) -> "AllSettings":
+        made = AllSettings(self._placeholders)
+        for obj in chart.objects(releases, say):
+            made.take_manifest(obj, chart.place)
+        if chart.name == "kueue" and made["kueue"].config is None:
+            raise chart.place.fault("controllerManagerConfigYaml must be a Configuration, in valid YAML")
+        for each in made.values():
+            each.config_place = each.config_place and chart.place
+        if (config := made["kueue"].config) and _OWN_CERTIFICATE not in chart.written:
+            # The chart names a Service and a Secret after the Helm release, which is not the user's here.
+            config.pop(_OWN_CERTIFICATE, None)
+        return made
+
+    def take_manifest(self, obj: Obj, place: Place) -> bool:
         """Whether the object held a controller's settings."""
         if obj["kind"] == "Configuration" and group_of(obj) in CONFIGURATION_GROUPS:
             self[CONFIGURATION_GROUPS[group_of(obj)]].set_config(self._placeholders.hide(copied(obj)), place)
             return True
         if obj["kind"] == "ConfigMap" and isinstance(data := obj.get("data"), dict):
-            return self._take_config_map(data, str(dig(obj, "metadata.name")), place / "data")
-        if obj["kind"] == "Deployment":
-            return self._take_deployment(obj, place)
-        if recipes.is_recipe(obj) and recipes.controller_of(obj) in _CHART_KEYS:
-            taken = [self._take_inline(values, place) for values in recipes.inline_values(obj)]
-            return any(taken)
-        return False
-
-    def _take_inline(self, values: Any, place: Place) -> bool:
-        found = _embedded(values, place) if isinstance(values, str) else [(values, place)]
-        return any([self.take_values(*each) for each in found])  # noqa: C419
-
-    def _take_config_map(self, data: Obj, name: str, place: Place) -> bool:
-        texts = {key: text for key, text in data.items() if isinstance(text, str)}
-        found = False
-        for key, text in texts.items():
-            if _KUEUE_VALUES.search(text) and ("kueue" in name + text):
-                found |= self._take_inline(text, place / key)
-                self["kueue"].values_from.add(name)
-            elif _EMBEDDED.search(text):
-                self._take_embedded(text, place / key)
-                found = True
-        return found
-
-    def take_values(self, values: Any, place: Place, depth: int = 0) -> bool:
-        """Whether these are Helm values for Kueue or Trainer, perhaps nested in those of an umbrella chart."""
-        if not isinstance(values, dict) or depth > 3:
-            return False
-        chart = next((name for name, keys in _CHART_KEYS.items() if keys & values.keys()), None)
-        if chart is None or (depth and chart == "trainer" and "trainer" not in str(place.path[-1])):
-            return any([self.take_values(inner, place / key, depth + 1) for key, inner in values.items()])  # noqa: C419
-        self[chart].helm_values.append((values, place))
-        self[chart].values_from.add(os.path.basename(place.source))
-        if chart == "trainer":
-            self[chart].set_gates(dig(values, "manager.config.featureGates", {}), place / "manager" / "config")
-        else:
-            self._take_kueue_values(values, place)
-        for name in ("kueue", "kubeflow-trainer"):
-            self.take_values(values.get(name), place / name, depth + 1)
-        return True
-
-    def _take_kueue_values(self, values: Obj, place: Place) -> None:
-        if text := dig(values, "managerConfig.controllerManagerConfigYaml"):
-            self._take_embedded(text, place / "managerConfig" / "controllerManagerConfigYaml")
-        gates, at = dig(values, "controllerManager.featureGates", []), place / "controllerManager" / "featureGates"
-        if not isinstance(gates, list) or not all(isinstance(gate, dict) for gate in gates):
-            raise at.fault("featureGates must be a list of name and enabled pairs")
-        self["kueue"].set_gates({str(gate.get("name", "")): _truth(gate.get("enabled")) for gate in gates}, at)
+            keys = [key for key, text in data.items() if isinstance(text, str) and _EMBEDDED.search(text)]
+            for key in keys:
+                self._take_embedded(data[key], place / "data" / key)
+            return bool(keys)
+        return obj["kind"] == "Deployment" and self._take_deployment(obj, place)
 
     def _take_embedded(self, text: Any, place: Place) -> None:
-        found = _embedded(text, place)
+        found = parsed(text, place)
         config = found[0][0] if len(found) == 1 else None
-        if not (isinstance(config, dict) and {"apiVersion", "kind"} <= config.keys() and self.take_object(*found[0])):
+        if not (isinstance(config, dict) and {"apiVersion", "kind"} <= config.keys() and self.take_manifest(*found[0])):
             raise place.fault("this must be the text of one Configuration, with its apiVersion and kind")
 
     def _take_deployment(self, obj: Obj, place: Place) -> bool:
@@ -174,7 +196,7 @@ class AllSettings(dict[str, Settings]):
                 flags = re.findall(r"-feature-gates[= ](\S+)", words)
                 pairs = [pair.partition("=") for flag in flags for pair in flag.split(",") if pair]
                 self[name].set_gates({gate: _truth(on) for gate, _, on in pairs}, place)
-                self[name].image_tag, self[name].has_deployment = tag, True
+                self[name].image_tag, self[name].has_deployment = tag or _labelled_version(obj), True
                 return True
         return False
 
@@ -192,14 +214,18 @@ def _named(deployment: Obj) -> str:
     return ""
 
 
+def _labelled_version(deployment: Obj) -> str:
+    labels = dig(deployment, "metadata.labels")
+    return str(labels.get("app.kubernetes.io/version", "")) if isinstance(labels, dict) else ""
+
+
+def _behaviour(config: Obj) -> Obj:
+    return {key: value for key, value in config.items() if key not in INSTALLATION}
+
+
 def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
 def _truth(value: Any) -> Any:
     return {"true": True, "false": False}.get(str(value).lower(), value)
-
-
-def _embedded(text: Any, place: Place) -> list[tuple[Any, Place]]:
-    """The documents in a string. Their lines are right where it is a block, as it nearly always is."""
-    return list(documents(place.source, text, place.line() + 1)) if isinstance(text, str) else []

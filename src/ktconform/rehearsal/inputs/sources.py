@@ -6,11 +6,16 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from ktconform.errors import BadInput
+from ktconform.rehearsal.inputs import kustomization
 from ktconform.rehearsal.inputs.documents import decode
+from ktconform.rehearsal.inputs.overlays import Overlays
+from ktconform.rehearsal.inputs.renderers import quiet
+from ktconform.releases.cache import Say
 
 MAX_BYTES = 256 * 2**20
 STANDARD_INPUT = "-"
@@ -32,31 +37,65 @@ class Text:
     """Why it is passed over."""
     start: str | None = ""
     """How what is passed over begins, to tell whether it matters; None if that cannot be seen."""
+    is_built: bool = False
+    """It is not read, as a kustomization was built from it."""
 
 
-def texts(arguments: Sequence[str]) -> Iterator[Text]:
+def texts(arguments: Sequence[str], say: Say = quiet) -> Iterator[Text]:
     """Reads each file once. Folders are searched to any depth, in the order of their names, but for hidden entries."""
     room = MAX_BYTES
-    seen: set[str] = set()
-    passed_over = []
-    for name, named, hidden in _names(arguments):
-        is_own = _OWN_RESULTS.fullmatch(os.path.basename(name))
-        if not named and (hidden or is_own or not name.lower().endswith(_SUFFIXES) or _is_special(name)):
-            passed_over.append((name, hidden))
-            continue
-        if (real := os.path.realpath(name)) in seen:
-            continue
-        seen.add(real)
-        shown = "standard input" if name == STANDARD_INPUT else name
-        data = _read(name, room)
-        if data is None:
+
+    def read(name: str) -> bytes:
+        nonlocal room
+        shown = _shown(name)
+        if (data := _read(name, room)) is None:
             raise BadInput(f"{shown}: the input is larger than {MAX_BYTES // 2**20} MiB in all, which is the limit")
         room -= len(data)
-        yield Text(shown, decode(shown, data), named)
+        return data
+
+    entries = list(_names(arguments))
+    overlays = Overlays(arguments, (name for name, _, hidden in entries if not hidden), cache(read))
+    for top in overlays.chosen:
+        yield Text(f"{top.path} (built)", kustomization.build(overlays.parts(top), say), False)
+    asked_for = {os.path.realpath(name) for name, named, _ in entries if named}
+    seen: set[str] = set()
+    passed_over = []
+    for name, named, hidden in entries:
+        real = os.path.realpath(name)
+        if real in seen or (real in asked_for and not named):
+            continue
+        if real in overlays.used:
+            yield Text(name, None, named, is_built=True)
+        elif not named and real in overlays.unchosen:
+            yield Text(name, None, False, "part of another overlay than the one that was named")
+        elif not named and real in overlays.unused:
+            yield Text(name, None, False, "part of a component that no kustomization includes", _start(name))
+        elif not named and not hidden and _is_template(name):
+            yield Text(name, None, False, "a template of a Helm chart, which is not rendered", _start(name))
+        elif named or not (hidden or _is_no_manifest(name)):
+            yield Text(_shown(name), decode(_shown(name), read(name)), named)
+        else:
+            passed_over.append((name, hidden))
+            continue
+        seen.add(real)
     folders = [Path(each).resolve() for each in arguments if os.path.isdir(each)]
     for name, hidden in dict.fromkeys(passed_over):
         if os.path.realpath(name) not in seen:
             yield _passed_over(name, folders, hidden=hidden)
+
+
+def _shown(name: str) -> str:
+    return "standard input" if name == STANDARD_INPUT else name
+
+
+def _is_no_manifest(name: str) -> bool:
+    is_own = _OWN_RESULTS.fullmatch(os.path.basename(name))
+    return bool(is_own) or not name.lower().endswith(_SUFFIXES) or _is_special(name)
+
+
+def _is_template(name: str) -> bool:
+    folders = (folder for folder in Path(name).parents if folder.name == "templates")
+    return os.path.isfile(name) and any((folder.parent / "Chart.yaml").is_file() for folder in folders)
 
 
 def _passed_over(name: str, folders: list[Path], *, hidden: bool) -> Text:

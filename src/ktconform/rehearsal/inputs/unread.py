@@ -8,6 +8,11 @@ from ktconform.kube.objects import Obj, dig
 from ktconform.rehearsal import kinds
 
 GIVE_CONFIGURATION = "give the ConfigMap and the Deployment that result, from `kubectl get -o yaml`"
+_GIVE_RED_HATS = (
+    "give what `kubectl get -n openshift-kueue-operator -o yaml configmap/kueue-manager-config "
+    "deployment/kueue-controller-manager` prints"
+)
+_RED_HATS = ("kueue.openshift.io", "operator.openshift.io")
 
 _GROUPS = r"(?:kueue\.x-k8s\.io|trainer\.kubeflow\.org|jobset\.x-k8s\.io)"
 _CONTROLLERS = re.compile("kueue|trainer|jobset", re.IGNORECASE)
@@ -20,6 +25,8 @@ _PATCH = re.compile(r"""\bpath["']?: *["']?/(?:data/|spec/template/spec/containe
 _OBJECTS = re.compile(
     rf"""{_GROUPS}/(?:v\d|queue-name)|\bkind["']?: *["']?(?:Job|CronJob|{"|".join(sorted(kinds.FOREIGN_JOBS))})\b"""
 )
+_KINDS_THAT_MATTER = "|".join([*kinds.GROUPS, "ResourceQuota", r"\w*Configuration", r"\w*Policy"])
+_KNOWN_KIND = re.compile(rf"""\bkind["']?: *["']?(?:{_KINDS_THAT_MATTER})\b""")
 _ARCHIVES = (".gz", ".tgz", ".zip", ".xz", ".bz2", ".zst")
 _INERT = {
     *("Service", "Endpoints", "EndpointSlice", "Event", "Lease", "ControllerRevision", "Secret", "APIService"),
@@ -39,15 +46,13 @@ _POLICED = re.compile(
 
 @dataclass(frozen=True)
 class Unread:
-    """A gap, unless the rest of the input closes it in one of the ways that its last four fields name."""
+    """A gap, unless the rest of the input closes it in one of the ways that its last three fields name."""
 
     subject: str
     gap: str
     what: str
     controller: str = ""
     """This controller's configuration and its Deployment are both given."""
-    values: str = ""
-    """That controller's Helm values were read from a file or ConfigMap of this name."""
     folder: str = ""
     """Files were read from this folder."""
     namespace: str = ""
@@ -72,10 +77,17 @@ def in_text(subject: str, text: str, why: str) -> Unread | None:
     return None
 
 
+def in_broken(subject: str, text: str) -> Unread | None:
+    """The gap, if any, of a file in a folder that is no valid YAML, and that says nothing of jobs or queues."""
+    if not _KNOWN_KIND.search(text):
+        return None
+    return Unread(subject, "unread-input", "it cannot be read, and may hold objects that matter; name it to see why")
+
+
 def in_object(obj: Obj, shown: str) -> Unread | None:
     """The gap, if any, of an object of a kind that is not created in the copy."""
     kind, group = obj["kind"], kinds.group_of(obj)
-    if kind in _INERT or group == kinds.KUEUE:
+    if kind in _INERT or group in (kinds.KUEUE, "source.toolkit.fluxcd.io"):
         return None
     if kind == "ResourceQuota":
         namespace = str(dig(obj, "metadata.namespace", ""))
@@ -86,7 +98,8 @@ def in_object(obj: Obj, shown: str) -> Unread | None:
             return None
         return Unread(shown, "policies", "it may change or refuse jobs and their Pods, and does not run in the copy")
     if name := _operated(obj):
-        what = f"an operator makes a controller's configuration from it; {GIVE_CONFIGURATION}"
+        advice = _GIVE_RED_HATS if group in _RED_HATS and name == "kueue" else GIVE_CONFIGURATION
+        what = f"an operator makes a controller's configuration from it, each version in its own way; {advice}"
         return Unread(shown, "unread-configuration", what, controller=name)
     if kind == "ConfigMap":
         body += str(dig(obj, "metadata.name"))

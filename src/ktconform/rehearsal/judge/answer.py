@@ -104,6 +104,8 @@ def _lesser(rehearsal: Rehearsal) -> list[str]:
     for outcome, told in (("changed", "Changed by it"), ("already-broken", "Broken with or without it")):
         if found := _with_outcome(rehearsal, outcome):
             sentences.append(f"{told}: {wording.objects(found)}.")
+    if any(item.what == wording.TRIALS for item in rehearsal.account):
+        sentences.append("The input has no queued job, so plain ones were tried in its queues.")
     if any(item.what == wording.SHIPPED for item in rehearsal.account):
         sentences.append("The input has no configuration for Kueue, so the one that it ships was used.")
     return sentences

@@ -1,31 +1,35 @@
-"""Helm values that the new release's chart does not read. Helm accepts any key, and says nothing."""
+"""What the new releases' charts make of the user's Helm values."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from ktconform.files import read_yaml
 from ktconform.kube.objects import Obj
-from ktconform.rehearsal.inputs.settings import Settings
+from ktconform.rehearsal.inputs.helm import ValuesRefused, chart_folder
+from ktconform.rehearsal.inputs.settings import AllSettings, Settings
 from ktconform.rehearsal.model import Setting
-from ktconform.releases import gomodules
 from ktconform.releases.cache import Say
-from ktconform.releases.catalogue import program
 from ktconform.spec.versions import TITLES, Releases
 
-_CHARTS = {"kueue": "charts/kueue", "trainer": "charts/kubeflow-trainer", "jobset": "charts/jobset"}
 _FREE_FORM = ("global", "commonLabels", "kueue", "kubeflow-trainer")
 
 
-def unread_values(settings: Settings, releases: Releases, say: Say) -> Iterator[Setting]:
-    def chart(name: str) -> Path | None:
-        version = releases[name]
-        folder = gomodules.source(program(name), version, say) / _CHARTS[name] if version else None
-        return folder if folder and (folder / "values.yaml").is_file() else None
+def upgraded(settings: AllSettings, releases: Releases, say: Say) -> tuple[AllSettings, list[Setting]]:
+    """The settings for the new releases, and the values that their charts refuse or ignore."""
+    try:
+        result = settings.on(releases, say)
+    except ValuesRefused as refusal:
+        chart, summary = refusal.chart, f"{refusal.summary}."
+        told = {"summary": summary, "error": refusal.error, "source": str(chart.place)}
+        return settings, [Setting(controller=chart.name, effect="refused", **told)]
+    return result, [found for each in settings.values() for found in unread_values(each, releases, say)]
 
-    if not settings.helm_values or not (folder := chart(settings.name)):
+
+def unread_values(settings: Settings, releases: Releases, say: Say) -> Iterator[Setting]:
+    """The values that a chart does not read. Helm accepts any key, and says nothing."""
+    if not settings.helm_values or not (folder := chart_folder(settings.name, releases, say)):
         return
     known = read_yaml(folder / "values.yaml")
-    if "jobset" in known and (subchart := chart("jobset")):
+    if "jobset" in known and (subchart := chart_folder("jobset", releases, say)):
         known["jobset"] = read_yaml(subchart / "values.yaml") | known["jobset"]
     templates = "".join(file.read_text() for file in (folder / "templates").rglob("*") if file.is_file())
     for values, place in settings.helm_values:

@@ -6,6 +6,7 @@ from ktconform.clusters import shipped
 from ktconform.dialects.launch import LISTENING_GATES, replaced_fields
 from ktconform.kube.objects import Obj, dig, put
 from ktconform.model.kinds import KINDS
+from ktconform.rehearsal.inputs.settings import INSTALLATION as INSTALLATION
 from ktconform.rehearsal.inputs.settings import Settings
 from ktconform.rehearsal.kinds import SERVING
 from ktconform.rehearsal.notes import Notes
@@ -13,12 +14,6 @@ from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.trees import copied
 from ktconform.releases.installs import Install
 from ktconform.spec.versions import TITLES
-
-INSTALLATION = (
-    *("webhook", "health", "metrics", "leaderElection", "clientConnection", "namespace", "pprofBindAddress"),
-    *("internalCertManagement", "certManagement"),
-)
-"""The sections that say where and how a controller is installed. The local cluster has its own."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +35,8 @@ def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -
         notes.add("substituted", "Kueue's configuration, as the input has none, by the one that each release ships")
     if gate := LISTENING_GATES.get(name):
         notes.add("substituted", "feature gates that open a port beyond loopback are off", f"{title} {gate}")
-    if settings.helm_values:
-        notes.add("skipped", f"{title}'s Helm values, but for its feature gates and Kueue's configuration file")
+    if settings.chart:
+        notes.add("skipped", f"what {title}'s Helm chart makes, but for the configuration and the feature gates")
     if settings.config is None and not settings.gates:
         return plain
     config, gates = copied(settings.config or plain.config), dict(settings.gates)

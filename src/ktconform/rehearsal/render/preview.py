@@ -6,6 +6,8 @@ from ktconform.kube.objects import dig
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.account import account
 from ktconform.rehearsal.inputs.inventory import Inventory
+from ktconform.rehearsal.inputs.renderers import quiet
+from ktconform.rehearsal.judge import charts
 from ktconform.rehearsal.judge.settings import given_changes
 from ktconform.rehearsal.judge.views import flavors_of
 from ktconform.rehearsal.plan.world import PlannedWorld
@@ -29,13 +31,14 @@ def show(request: Request, inventory: Inventory, world: PlannedWorld) -> None:
     counts = Counter(obj["kind"] for obj in world.setting)
     screen.heading("AROUND THEM", ", ".join(f"{number} {kind}" for kind, number in counts.items()))
     for name, settings in inventory.settings.items():
-        if settings.config or settings.gates or settings.helm_values:
+        if settings.config or settings.gates or settings.chart:
             screen.heading("CONFIGURATION", title_of(name))
             config = settings.config or {}
             gates = {**(config.get("featureGates") or {}), **settings.gates}
             frameworks = dig(config, "integrations.frameworks")
             screen.rows(
                 [
+                    ("helm", f"rendered from {settings.config_place}" if "config" in settings.from_chart else ""),
                     ("version", str(config.get("apiVersion", "the one that the release ships"))),
                     ("sections", ", ".join(key for key in config if key not in ("apiVersion", "kind"))),
                     ("frameworks", ", ".join(map(str, frameworks)) if isinstance(frameworks, list) else ""),
@@ -47,6 +50,11 @@ def show(request: Request, inventory: Inventory, world: PlannedWorld) -> None:
             screen.heading("NEW CONFIGURATION", title_of(name) + ("" if changes else ", with no change"))
             for change in changes:
                 screen.item("-", change.summary)
+    _, told = charts.upgraded(inventory.settings.overlaid(inventory.new and inventory.new.settings), request.new, quiet)
+    if told:
+        screen.heading("THE NEW CHARTS")
+    for setting in told:
+        screen.item("-", f"{setting.summary} {setting.error}")
     items = account(request, inventory, world)
     show_rest_of_account(screen, items)
     screen.heading("HOW THE COPY WOULD DIFFER FROM THE INPUT")
