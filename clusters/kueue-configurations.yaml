@@ -20,6 +20,24 @@
     integrations:
       externalFrameworks: [Wrapper.v1.ktconform.example]
 
+# The workers run it too. It comes early, while the manager's memory leaves room for them.
+# A manager connects only to a worker that serves every kind that it manages. observe/timeouts.py knows the timeout.
+- &multikueue
+  name: multikueue
+  settings:
+  - as a MultiKueue manager
+  frameworks_only: [batch/job, jobset.x-k8s.io/jobset, trainer.kubeflow.org/trainjob]
+  changes:
+    controller: *side-by-side
+    multiKueue: {workerLostTimeout: 12s}
+
+- <<: *multikueue
+  name: multikueue-by-labels
+  settings:
+  - as a MultiKueue manager
+  - to name a copy's Workload in a label
+  kueue_gates: {WorkloadIdentifierAnnotations: false}
+
 - name: manage-all
   settings:
   - to ignore excluded namespaces

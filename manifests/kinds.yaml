@@ -175,6 +175,12 @@ ProvisioningRequestConfig:
     spec:
       provisioningClassName: by-hand.ktconform.example
       retryStrategy: {backoffLimitCount: 1, backoffBaseSeconds: 1, backoffMaxSeconds: 1}
+MultiKueueCluster:
+  controller: kueue
+  role: fixture
+  words: [worker]
+  namespaced: false
+MultiKueueConfig: {controller: kueue, namespaced: false}
 ClusterTrainingRuntime:
   controller: trainer
   rehearsal: judged

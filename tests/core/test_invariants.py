@@ -149,7 +149,7 @@ def stranger_suspended(story):
 
 FAULTS = dict(
     zip(
-        INVARIANTS,
+        [name for name in INVARIANTS if name != "INV-16"],
         [
             *(pod_after_eviction, resumed_unadmitted, workload_for_a_child, admitted_before_its_check),
             *(reservation_moved, overbooked, one_pod_too_many, off_its_flavor),

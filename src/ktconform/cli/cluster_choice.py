@@ -4,6 +4,7 @@ import select
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 
 from ktconform.clusters import gates
 from ktconform.clusters.base import Cluster
@@ -78,7 +79,7 @@ def _user_settings(arguments: Namespace) -> UserSettings:
 def local(arguments: Namespace, say: Say) -> LocalCluster:
     if arguments.registry_mirror and not arguments.official_images:
         raise BadInput("--registry-mirror goes with --official-images or --cluster kind")
-    return LocalCluster(
+    cluster = LocalCluster(
         _sources(arguments, as_images=arguments.official_images),
         catalogue.kubernetes_release(arguments.kubernetes),
         say,
@@ -86,6 +87,9 @@ def local(arguments: Namespace, say: Say) -> LocalCluster:
         kwok=_kwok(arguments),
         user=_user_settings(arguments),
     )
+    cluster.workers.release = partial(_release, arguments=arguments, as_image=arguments.official_images)
+    cluster.workers.choose(*(getattr(arguments, f"worker_{name}", None) for name in ("kueue", "trainer")))
+    return cluster
 
 
 def kind(arguments: Namespace, say: Say) -> KindCluster:

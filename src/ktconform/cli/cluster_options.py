@@ -20,6 +20,7 @@ _CLUSTERS_BY_FLAG = {
     **dict.fromkeys(("--kueue-gates", "--trainer-gates"), ("local", "kind")),
     **dict.fromkeys(("--kubernetes", *_CANDIDATES, "--official-images", "--registry-mirror"), ("local", "kind")),
     **dict.fromkeys(("--kind-config", "--kind-node-image", "--kind-name", "--kind-keep"), ("kind",)),
+    **dict.fromkeys(("--worker-kueue", "--worker-trainer"), ("local",)),
     "--container-image": ("kind", "existing"),
     **dict.fromkeys(("--kubeconfig", "--context", "--namespace-label"), ("existing",)),
 }
@@ -87,6 +88,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("cluster").add_argument
     add("--cluster", choices=["local", "kind", "existing"], default="local", help="where to run (default: local)")
     add("--container-image", metavar="REF", type=_text, help="an image with sh and sleep, to run real containers")
+    for name in ("kueue", "trainer"):
+        about = f"the {TITLES[name]} release of MultiKueue's worker clusters (default: the manager's)"
+        add(f"--worker-{name}", metavar="V", type=_text, help=about)
     add = parser.add_argument_group("with --cluster kind").add_argument
     add("--kind-config", metavar="FILE", type=_path, help="your own kind configuration")
     add("--kind-node-image", metavar="REF", type=_text, help="your own node image")

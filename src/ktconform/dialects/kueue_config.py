@@ -21,6 +21,8 @@ class KueueConfiguration:
     settings: list[str]
     frameworks_on: list[str] = field(default_factory=list)
     frameworks_off: list[str] = field(default_factory=list)
+    frameworks_only: list[str] = field(default_factory=list)
+    """In place of the shipped ones."""
     changes: Obj = field(default_factory=dict)
     kueue_gates: dict[str, bool] = field(default_factory=dict)
     """Feature gates, which win over the user's."""
@@ -37,7 +39,9 @@ class KueueConfiguration:
         for term in dig(config, "managedJobsNamespaceSelector.matchExpressions", []):
             if _USUAL_NAMESPACE in term.get("values", []):
                 term["values"] = [namespace if each == _USUAL_NAMESPACE else each for each in term["values"]]
-        wanted = dict.fromkeys([*dig(shipped, "integrations.frameworks", []), *self.frameworks_on])
+        wanted = dict.fromkeys(
+            [*(self.frameworks_only or dig(shipped, "integrations.frameworks", [])), *self.frameworks_on]
+        )
         frameworks = [
             name
             for name in wanted

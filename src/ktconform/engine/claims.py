@@ -89,9 +89,9 @@ def counting(world: World, subject: Subject, thing: str, is_right: Callable[[int
 
     def claim(snapshot: Snapshot) -> CheckResult:
         owners = subject.ever(made, snapshot)
-        found = [each for owner in owners for each in snapshot.below(uid_of(owner), kind)]
+        found = subject.under(made, snapshot, kind)
         count = sum(counts(each) and not is_deleting(each) for each in found)
         seen = f"{count} {thing}{'' if count == 1 else 's'}"
-        return CheckResult(bool(owners) and is_right(count), seen, describe((owners or [made.created])[0]))
+        return CheckResult(bool(owners or found) and is_right(count), seen, describe((owners or [made.created])[0]))
 
     return claim

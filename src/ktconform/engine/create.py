@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 
-from ktconform.dialects import marks, overrides
+from ktconform.dialects import marks, multikueue, overrides
 from ktconform.engine.lag import is_lag
 from ktconform.engine.session import SCENARIO_LABEL
 from ktconform.engine.world import World
@@ -49,6 +49,8 @@ class Creator:
         check = blueprint("AdmissionCheck", self.scoped(sort.lower()), {})
         if sort == "MultiKueue":
             check["spec"]["controllerName"] = _MULTIKUEUE
+            if self._world.workers:
+                check["spec"]["parameters"] = multikueue.parameters(self.scoped(multikueue.CONFIG_NAME))
         created = self._sandbox.create(check).body
         if sort != "MultiKueue":
             active = {"type": "Active", "status": "True", "reason": "Active", "message": ""}

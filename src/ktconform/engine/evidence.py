@@ -1,6 +1,7 @@
 """What a scenario leaves for whoever looks into it."""
 
 import contextlib
+import heapq
 import json
 
 import yaml
@@ -19,7 +20,15 @@ _REASON_OF = {"pending": "QuotaReserved", "evicted": "Evicted", "finished": "Fin
 
 
 def timeline(world: World) -> list[Moment]:
-    """Each change of state, and each of our own edits."""
+    """Each change of state, and each of our own edits, on each of the scenario's clusters."""
+    elsewhere = (
+        [moment.model_copy(update={"name": f"{moment.name} on {name}"}) for moment in _timeline(worker)]
+        for name, worker in world.workers.items()
+    )
+    return list(heapq.merge(_timeline(world), *elsewhere, key=lambda moment: moment.at))
+
+
+def _timeline(world: World) -> list[Moment]:
     moments: list[Moment] = []
     states: dict[str, str] = {}
     for change in world.sandbox.history.changes():
@@ -62,6 +71,13 @@ def gather(world: World, result: ScenarioResult, events: list[Obj] | None = None
     for finding in result.findings:
         if warnings and finding.waited:
             finding.seen += world.plainly(f"; last warning: {warnings[-1]['reason']}: {warnings[-1].get('message')}")
+    files = _files(world, events)
+    for name, worker in world.workers.items():
+        files |= {f"{name}-{file}": text for file, text in _files(worker, events_of(worker) if events else []).items()}
+    return files
+
+
+def _files(world: World, events: list[Obj]) -> dict[str, str]:
     last: dict[str, Obj] = {uid_of(made.latest): _trimmed(made.latest) for made in world.sandbox.made}
     seen: dict[str, Obj] = {}
     history = []

@@ -114,7 +114,8 @@ def conclude(world: World, spec: Spec, error: BaseException | None) -> Conclusio
     is_left = not session.clean_up if result.outcome == "passed" else session.keep
     if not is_left and (conclusion.is_isolated or not conclusion.problem):
         with contextlib.suppress(Outage):
-            world.sandbox.clean_up()
+            for sandbox in world.sandbox.everywhere:
+                sandbox.clean_up()
     return conclusion
 
 
@@ -146,7 +147,7 @@ def _broken_step(world: World, error: Broken) -> Finding:
         step=world.step.text,
         line=world.step.line,
         invariant=error.invariant,
-        object=error.result.object,
+        object=error.result.object + (f' on the worker "{world.step.worker}"' if world.step.worker else ""),
         expected=error.expected,
         seen=error.result.seen,
         at=round(world.sandbox.history.now(), 2),
@@ -161,7 +162,7 @@ def _health(world: World) -> str:
     except Unproven as unanswered:
         return f"every controller answered afterwards, except that of {unanswered}; no API errors, no watch gaps"
     if world.scenario.needs & {"nodes", "containers"}:
-        alive.append(prove_scheduler(world.sandbox))
+        alive += dict.fromkeys(map(prove_scheduler, world.sandbox.everywhere))
     return f"answered afterwards: {', '.join(alive)}; no API errors, no watch gaps"
 
 

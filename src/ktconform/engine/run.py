@@ -23,21 +23,21 @@ def run_scenario(
     try:
         for step in scenario.steps:
             world.begin_step(step.text)
-            _perform(suite, step, world)
+            perform(suite, step, world)
     except (Exception, SystemExit) as raised:
         error = raised
     try:
         return conclude(world, suite.spec, error)
     finally:
-        world.sandbox.history.close()
+        world.close()
 
 
-def _perform(suite: Suite, step: Step, world: World) -> None:
+def perform(suite: Suite, step: Step, world: World) -> None:
     """Runs one step. A user's check may also fail by a plain `assert`, or by returning something false."""
     [definition] = suite.vocabulary.matching(step)
     is_check = definition.role in ("check", "answer")
     try:
-        returned = call_with(definition.function, definition.arguments(step) | {"world": world})
+        returned = call_with(definition.function, definition.arguments(step) | {"world": world.of_step()})
     except AssertionError as failed:
         if isinstance(failed, Broken) or not is_check:
             raise

@@ -18,22 +18,31 @@ from ktconform.observe.retry import retrying
 
 
 class Sandbox:
-    def __init__(self, api: Api, session: Session, label: str, resources: Collection[str] = ()) -> None:
-        """`label` goes into the namespace's name. `resources` are those that the scenario speaks of."""
+    def __init__(
+        self, api: Api, session: Session, label: str, resources: Collection[str] = (), beside: "Sandbox | None" = None
+    ) -> None:
+        """`label` goes into the namespace's name. `resources` are those that the scenario speaks of.
+
+        `beside` is the same scenario's sandbox on another cluster, whose namespace's name and clock this one shares.
+        """
         self.api = api
         self.session = session
         self.timeouts = session.timeouts
         short = re.sub("[^a-z0-9]+", "-", label.lower()).strip("-")[:12].strip("-") or "own"
-        self.namespace = f"kt-{short}-{secrets.token_hex(3)}"
+        self.namespace: str = beside.namespace if beside else f"kt-{short}-{secrets.token_hex(3)}"
         self.policies = session.policies.apart_from(resources)
         self.sway = ""
         """What the platform has put into a Workload here that changes whether it fits."""
         self.history = History(api, session.watches, self.namespace, self.view)
+        self.history.began = beside.history.began if beside else self.history.began
+        self.everywhere: list[Sandbox] = beside.everywhere if beside else []
+        """The scenario's sandbox on each of its clusters."""
+        self.everywhere.append(self)
         self.made: list[Created] = []
         self.sent: list[Obj] = []
         """All that we asked to create, refused or not."""
         self.own_revisions: set[int] = set()
-        self.last_write = 0.0
+        self._last_write = 0.0
         self.settings: list[Change] = []
         """Our writes to cluster-wide objects, such as flavors and queues, which nobody else changes."""
         self._aborted: Outage | None = None
@@ -42,8 +51,33 @@ class Sandbox:
 
     def abort(self, outage: Outage) -> None:
         """Ends every wait and creation with this outage from now on. Safe from any thread."""
-        self._aborted = outage
-        self.history.interrupt(outage)
+        for each in list(self.everywhere):
+            each._aborted = outage
+            each.history.interrupt(outage)
+
+    @property
+    def is_aborted(self) -> bool:
+        return self._aborted is not None
+
+    @property
+    def last_write(self) -> float:
+        """When we last wrote, or anything changed on another of the scenario's clusters. Either ends a rest."""
+        elsewhere = (change.at for each in self.everywhere if each is not self for change in each.history.arrivals(-1))
+        return max([*(each._last_write for each in self.everywhere), *elsewhere])
+
+    @last_write.setter
+    def last_write(self, moment: float) -> None:
+        self._last_write = moment
+
+    def ask_canaries(self, moment: float) -> list[str]:
+        """Returns once this cluster's controllers have worked off what they had queued then, and names them."""
+        assert self.session.canaries
+        if not (title := self.session.title):
+            return self.session.canaries.after(moment, self.history.kinds)
+        try:
+            return [f"{part} on {title}" for part in self.session.canaries.after(moment, self.history.kinds)]
+        except Outage as outage:
+            raise type(outage)(outage.part, f"on {title}, {outage.cause}", outage.log) from outage
 
     def view(self, obj: Obj) -> Obj:
         """An object as steps and evidence see it: without the platform's additions, or a Secret's values."""

@@ -1,7 +1,9 @@
 """What every scenario of one phase is told about its cluster."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ktconform.clusters.local.workers import Credentials
 from ktconform.dialects.apis import Dialect
 from ktconform.engine.policies import Policies
 from ktconform.engine.restarts import Restarts, Turns
@@ -50,6 +52,20 @@ class Session:
     restarts: Restarts | None = None
     turns: Turns | None = None
     """This scenario's place among those that share the restarts."""
+    title: str = ""
+    """Which worker it is, if the cluster is one."""
+    workers: Mapping[tuple[str, str], "Worker"] = field(default_factory=dict)
+    """By the id of a scenario, and the name that it gives the worker."""
 
     def connect(self) -> Api:
         return self.api or Api(self.access, self.timeouts.request, self.served)
+
+
+@dataclass(frozen=True)
+class Worker:
+    """A running cluster to which the manager can send jobs."""
+
+    session: Session
+    credentials: Credentials
+    secrets_namespace: str
+    """Where on the manager Kueue looks for kubeconfigs."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ktconform.dialects.kueue_config import without_integration
@@ -13,11 +13,12 @@ from ktconform.errors import Outage
 from ktconform.kube.api import Reply
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, uid_of
-from ktconform.language.subjects import JOB, Created, Subject
+from ktconform.language.subjects import JOB, Copy, Created, Subject
 from ktconform.model.blueprints import NOBODYS_SCHEDULER
 from ktconform.model.kinds import KINDS
 from ktconform.observe import invariants
 from ktconform.observe.checks import Broken, CheckResult, Unproven
+from ktconform.observe.invariants import multikueue
 from ktconform.observe.waits import Claim, Drain, Observer
 from ktconform.spec.model import Scenario, Step
 
@@ -33,12 +34,14 @@ class Answer:
 
 
 class World:
-    def __init__(self, session: Session, scenario: Scenario, drain: Drain | None = None) -> None:
+    def __init__(
+        self, session: Session, scenario: Scenario, drain: Drain | None = None, beside: Sandbox | None = None
+    ) -> None:
         self.drain = drain or self._ask_canaries
         self.session = session
         self.scenario = scenario
         self.dialect = session.dialect
-        self.sandbox = Sandbox(session.connect(), session, scenario.id, scenario.resources)
+        self.sandbox = Sandbox(session.connect(), session, scenario.id, scenario.resources, beside)
         self.observer = Observer(self.sandbox, self.drain)
         self.api = self.sandbox.api
         """The connection on which the scenario's user speaks."""
@@ -50,10 +53,25 @@ class World:
         self.step_began = time.monotonic()
         self.mark = 0
         """The last revision before the latest When step."""
+        self.workers: dict[str, World] = {}
+        """The scenario on each of its worker clusters, by the name that it gives the worker."""
 
     def _ask_canaries(self, moment: float) -> list[str]:
-        assert self.session.canaries
-        return self.session.canaries.after(moment, self.sandbox.history.kinds)
+        alive = [part for each in self.sandbox.everywhere for part in each.ask_canaries(moment)]
+        for each in self.sandbox.everywhere:
+            if each is not self.sandbox:
+                each.history.catch_up(each.timeouts.request)
+        return alive
+
+    def close(self) -> None:
+        """Stops watching."""
+        self.sandbox.history.close()
+        for each in self.workers.values():
+            each.close()
+
+    def of_step(self) -> "World":
+        """The scenario on the cluster that the present step speaks of."""
+        return self.workers[self.step.worker] if self.step.worker else self
 
     @cached_property
     def namespace(self) -> str:
@@ -72,6 +90,8 @@ class World:
             raise RuntimeError(f"the spec has the step {self.step.text!r}, and pytest-bdd runs {text!r}")
         if self.step.keyword == "When":
             self.mark = self.observer.revision()
+        for each in self.workers.values():
+            each.begin_step(text)
 
     def made(self, name: str, group: str = JOB) -> Created:
         if (group, name) not in self.named:
@@ -88,10 +108,11 @@ class World:
 
     def find(self, subject: Subject) -> list[Obj]:
         """The objects to act on, once there are any."""
-        made = self.made(subject.name, subject.group)
-        if not subject.below:
-            return [made.latest]
-        self.watch(subject)
+        return self.await_any(subject) if subject.below else [self.made(subject.name, subject.group).latest]
+
+    def await_any(self, subject: Subject) -> list[Obj]:
+        """What the history has of the subject, once it has any."""
+        made = self.watch(subject)
         self.observer.eventually(
             f"{subject.text} to exist", lambda snapshot: CheckResult(bool(subject.find(made, snapshot)), "none")
         )
@@ -104,7 +125,8 @@ class World:
         made = self.made(subject.name, subject.group)
         if not subject.is_fixed(made):
             wait(self.step.text, claim)
-            if negated and not subject.ever(made, self.observer.snapshot()):
+            is_of_copy = isinstance(made, Copy) and not subject.below
+            if negated and not is_of_copy and not subject.ever(made, self.observer.snapshot()):
                 raise Broken(self.step.text, CheckResult(False, "there never was one", subject.text))
         elif bool(result := claim(self.observer.snapshot())) == negated:
             raise Broken(self.step.text, result)
@@ -116,7 +138,8 @@ class World:
             self.observer.rest()
         else:
             self.sandbox.history.catch_up(self.sandbox.timeouts.request)
-        self.observer.confirm()
+        for each in (self, *self.workers.values()):
+            each.observer.confirm()
 
     def audit(self) -> invariants.Audit:
         """Holds the whole history, shown to be complete, to the invariants."""
@@ -139,7 +162,19 @@ class World:
             settle=2 * sandbox.timeouts.quiet,
             grace=2 * sandbox.timeouts.patience,
         )
-        return invariants.audit([*changes, *sandbox.settings], circumstances)
+        audit = invariants.audit([*changes, *sandbox.settings], circumstances)
+        return self._with_workers(audit, circumstances) if self.workers else audit
+
+    def _with_workers(self, audit: invariants.Audit, circumstances: invariants.Circumstances) -> invariants.Audit:
+        """Adds the audit of each worker's history, and that of all the histories together."""
+        at_rest = self.observer.is_at_rest
+        audits = {f' on the worker "{name}"': each.audit() for name, each in self.workers.items()}
+        histories = {self.sandbox.scoped(name): each.sandbox.history.changes() for name, each in self.workers.items()}
+        audits[""] = multikueue.audit(self.sandbox.history.changes(), histories, circumstances, at_rest=at_rest)
+        for place, other in audits.items():
+            audit.breaches += [replace(breach, object=breach.object + place) for breach in other.breaches]
+            audit.occasions += other.occasions
+        return audit
 
     def plainly(self, text: str) -> str:
         """The text, with generated names and uids replaced by the names that the scenario uses."""

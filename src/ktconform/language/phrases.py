@@ -34,7 +34,7 @@ class Slot:
 
 @cache
 def _slots() -> dict[str, Slot]:
-    fixtures = "|".join(name for name in subjects.FIXTURES if name != "LocalQueue")
+    fixtures = "|".join(name for name in subjects.FIXTURES if name not in ("LocalQueue", "worker"))
     return {
         "subject": Slot(subjects.PATTERN, lambda text: text and subjects.Subject.parse(text), needs.of_subject),
         "traits": Slot(traits.pattern(), traits.parse, needs.of_traits),
@@ -102,7 +102,7 @@ class Definition:
 
     def arguments(self, step: Step) -> dict[str, Any]:
         """The values of a matching step, by the names of parameters. Raises ValueError for one that makes no sense."""
-        match = self.pattern.fullmatch(step.text)
+        match = self.pattern.fullmatch(step.action)
         assert match
         values = {name: self.converters[name](text) for name, text in match.groupdict().items()}
         return values | {"datatable": list(map(list, step.table)), "docstring": step.doc_string}
@@ -112,6 +112,8 @@ class Definition:
         values = self.arguments(step)
         slots = [name for name in self.converters if values[name] and name in _slots() and name not in self.choices]
         found = needs.total(_slots()[name].needs(values[name]) for name in slots)
+        if step.worker:
+            found += needs.of_subject(subjects.Subject.parse(f'the worker "{step.worker}"'))
         return found + call_with(self.declare, values | {"folder": folder}) if self.declare else found
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from ktconform.dialects import marks, overrides
-from ktconform.kube.objects import Obj, dig, is_deleting, labels_of, put, uid_of
+from ktconform.dialects import marks, multikueue, overrides
+from ktconform.kube.objects import Obj, dig, is_deleting, labels_of, name_of, put, uid_of
 from ktconform.model.kinds import KINDS
 from ktconform.observe.snapshot import Snapshot
 
@@ -24,6 +24,7 @@ MEANINGS = {
     'the override "m" of "x"': "The TrainJob's override whose manager is m.",
     'Kueue\'s override of "x"': "Whatever Kueue has written among the TrainJob's overrides.",
     'the queue "q"': f"The ClusterQueue, or any of: {', '.join(FIXTURES)}. With no name, the one with none.",
+    'on the worker "w", ...': "Starts any step about that cluster. There, a job of the manager's means its copy.",
 }
 _FORMS = (
     r'"(?P<name>[^"]+)"(?P<created> as created)?',
@@ -49,6 +50,35 @@ class Created:
     """The answer to our last write."""
     dry_run: bool = False
     deleted: bool = False
+
+    def ever(self, snapshot: Snapshot) -> list[Obj]:
+        """The last version of each object that has gone by its name, oldest first."""
+        return [snapshot.last.get(uid_of(self.created), self.latest)]
+
+    def ever_below(self, snapshot: Snapshot, kind: str) -> list[Obj]:
+        return snapshot.ever_below(uid_of(self.created), kind)
+
+
+class Copy(Created):
+    """A job of the manager's as a worker knows it: by each copy that is sent, and by the Workload that goes ahead."""
+
+    def ever(self, snapshot: Snapshot) -> list[Obj]:
+        return self._sent(snapshot, self.created["kind"], re.escape(name_of(self.created)))
+
+    def ever_below(self, snapshot: Snapshot, kind: str) -> list[Obj]:
+        name = re.escape(f"{self.created['kind'].lower()}-{name_of(self.created)}") + r"-\w{5}"
+        ahead = self._sent(snapshot, kind, name) if kind == "Workload" else []
+        below = (obj for copy in self.ever(snapshot) for obj in snapshot.ever_below(uid_of(copy), kind))
+        return list({uid_of(obj): obj for obj in (*ahead, *below)}.values())
+
+    @staticmethod
+    def _sent(snapshot: Snapshot, kind: str, name: str) -> list[Obj]:
+        sent = (obj for obj in snapshot.last.values() if obj["kind"] == kind and multikueue.is_sent(obj))
+        return [obj for obj in sent if re.fullmatch(name, name_of(obj))]
+
+
+def _live(objects: list[Obj], snapshot: Snapshot) -> list[Obj]:
+    return [obj for obj in objects if uid_of(obj) in snapshot.live]
 
 
 @dataclass(frozen=True)
@@ -82,19 +112,22 @@ class Subject:
 
     def find(self, made: Created, snapshot: Snapshot) -> list[Obj]:
         if self.below:
-            found = self._of_job(snapshot.below(uid_of(made.created), self.below))
+            found = _live(self.ever(made, snapshot), snapshot)
             return [obj for obj in found if not is_deleting(obj)] or ([] if self.below == "Pod" else found)
-        obj = made.created if self.is_fixed(made) else snapshot.live.get(uid_of(made.created))
+        obj = made.created if self.is_fixed(made) else next(iter(_live(made.ever(snapshot), snapshot)), None)
         if obj is None:
             return []
         return self._override(obj) if self.manager else [obj]
 
     def ever(self, made: Created, snapshot: Snapshot) -> list[Obj]:
         """Those that are gone too, oldest first."""
-        uid = uid_of(made.created)
-        return (
-            self._of_job(snapshot.ever_below(uid, self.below)) if self.below else [snapshot.last.get(uid, made.latest)]
-        )
+        return self._of_job(made.ever_below(snapshot, self.below)) if self.below else made.ever(snapshot)
+
+    def under(self, made: Created, snapshot: Snapshot, kind: str) -> list[Obj]:
+        """The objects of a kind that are below it now."""
+        if not self.below:
+            return _live(made.ever_below(snapshot, kind), snapshot)
+        return [obj for owner in self.ever(made, snapshot) for obj in snapshot.below(uid_of(owner), kind)]
 
     def _of_job(self, found: list[Obj]) -> list[Obj]:
         return [obj for obj in found if self.job in ("", labels_of(obj).get(marks.REPLICATED_JOB))]

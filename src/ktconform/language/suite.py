@@ -24,7 +24,7 @@ class Vocabulary:
 
     def matching(self, step: Step) -> list[Definition]:
         if step.text not in self._by_text:
-            self._by_text[step.text] = [each for each in self.definitions if each.pattern.fullmatch(step.text)]
+            self._by_text[step.text] = [each for each in self.definitions if each.pattern.fullmatch(step.action)]
         return self._by_text[step.text]
 
     def bind(self, features: Sequence[Feature]) -> Spec:

@@ -51,3 +51,20 @@ class Timeouts:
     def step(self) -> float:
         """The time after which a step counts as hanging, and its scenario is abandoned."""
         return 5 * self.limit
+
+
+LOST_WORKER_SECONDS = 12
+"""The `workerLostTimeout` of the configuration `multikueue`."""
+
+
+class AcrossClusters(Timeouts):
+    """The timeouts of a scenario with workers. MultiKueue acts on timers, and has no canary."""
+
+    @property
+    def patience(self) -> float:
+        return super().patience + LOST_WORKER_SECONDS
+
+    @property
+    def quiet(self) -> float:
+        """It batches a worker's events for 1 s, and may put off copying a status for 2 s."""
+        return 2.5 * self.scale

@@ -14,7 +14,9 @@ from ktconform.layout import MANIFESTS
 FOLDER = MANIFESTS / "faults"
 DEFAULT_RELEASES = "default"
 
-WRITE = re.compile(r"(Kueue|Trainer|JobSet|anyone) (creates|updates|writes|deletes) ([A-Z]\w+)(?:/(status))?")
+WRITE = re.compile(
+    r"(Kueue|Trainer|JobSet|MultiKueue|anyone) (creates|updates|writes|deletes) ([A-Z]\w+)(?:/(status))?"
+)
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 
@@ -86,6 +88,11 @@ class PlantedFault(_Strict):
     @property
     def schema_changes(self) -> list[SchemaChange]:
         return [each for each in self.plant if isinstance(each, SchemaChange)]
+
+    def part_for(self, *, workers: bool) -> Self:
+        """What is planted on a worker cluster, which is where MultiKueue writes; or all the rest."""
+        theirs = [each for each in self.plant if isinstance(each, Interception) and each.write.startswith("MultiKueue")]
+        return self.model_copy(update={"plant": tuple(each for each in self.plant if (each in theirs) == workers)})
 
 
 def load(folder: Path = FOLDER) -> list[PlantedFault]:

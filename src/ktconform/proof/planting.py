@@ -10,6 +10,7 @@ from tenacity import RetryError, Retrying, retry_if_exception_type, retry_if_res
 from ktconform.clusters import shipped
 from ktconform.clusters.local.cluster import LocalCluster
 from ktconform.clusters.local.controller import service_account
+from ktconform.clusters.local.workers import MANAGER
 from ktconform.engine.sandbox import Sandbox
 from ktconform.engine.session import Session
 from ktconform.errors import BadInput, Outage
@@ -36,6 +37,7 @@ class Planter:
         self._session = session
         self._installs = {each.part: each.install for each in cluster.controllers.values()}
         self._users = {title: service_account(install) for title, install in self._installs.items()}
+        self._users["MultiKueue"] = MANAGER
         self._shipped_crds: dict[str, Obj] = {}
 
     def plant(self, faults: Mapping[str, PlantedFault]) -> None:

@@ -17,6 +17,7 @@ from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
 from ktconform.runner import plan, schedule
+from ktconform.runner.fleet import Fleet
 from ktconform.runner.health import HealthCheck
 from ktconform.runner.phases import Phases
 from ktconform.runner.pool import Pool, Task
@@ -72,15 +73,19 @@ class Bench:
                 raise health.behind(outage) from None
 
     def _run_phases(self, cluster: LocalCluster, witnesses: Sequence[Witness]) -> None:
-        phases, planter = Phases(cluster, self.timeouts), None
+        fleet, planter, planted = Fleet(Phases(cluster, self.timeouts)), None, set()
         for configuration in reversed(cluster.configurations()):
             here = [each for each in witnesses if plan.configuration_for(each.scenario, cluster) == configuration]
             if not here:
                 continue
-            session = phases.enter(configuration)
+            session = fleet.enter(configuration, [each.scenario for each in here])
             if not planter:
                 planter = Planter(cluster, session)
                 planter.plant(_faults(witnesses))
+            for worker, its_session in fleet.workers():
+                if worker not in planted:
+                    Planter(worker, its_session).plant(_faults(witnesses, workers=True))
+                    planted.add(worker)
             cluster_wide = {name: fault for name, fault in _faults(here).items() if fault.schema_changes}
             planter.change_schemas([])
             self._perform([each for each in trials_of(here) if each.fault not in cluster_wide], session)
@@ -99,5 +104,6 @@ class Bench:
         self._pool.run(session, sorted(tasks, key=lambda task: schedule.place_in_phase(task.scenario)), record)
 
 
-def _faults(witnesses: Iterable[Witness]) -> dict[str, PlantedFault]:
-    return {each.label: each.fault for each in witnesses if each.fault}
+def _faults(witnesses: Iterable[Witness], *, workers: bool = False) -> dict[str, PlantedFault]:
+    parts = {each.label: each.fault.part_for(workers=workers) for each in witnesses if each.fault}
+    return {label: fault for label, fault in parts.items() if fault.plant}

@@ -13,7 +13,8 @@ class Footprint(NamedTuple):
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Footprint":
-        topology = any(each.kind == "Topology" for each in scenario.creates)
+        # No rule about worker clusters is about retries of waiting jobs.
+        topology = "workers" not in scenario.needs and any(each.kind == "Topology" for each in scenario.creates)
         return cls(
             "kueue" in scenario.controllers, topology, "nodes" in scenario.needs, "quiet nodes" in scenario.needs
         )

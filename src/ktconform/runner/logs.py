@@ -18,14 +18,17 @@ def scan(logs: Mapping[str, Path], scenarios: Mapping[str, str]) -> tuple[dict[s
     """Finds each scenario's log lines, by file name, and any panics. `scenarios` gives each namespace's."""
     found: dict[str, dict[str, list[str]]] = {}
     crashes: dict[tuple[str, str], Crash] = {}
-    for name in CONTROLLERS:
-        path = logs.get(TITLES[name])
-        lines = path.read_text(errors="replace").splitlines() if path and path.is_file() else []
+    names = {TITLES[name]: name for name in CONTROLLERS}
+    for part, path in logs.items():
+        title, _, worker = part.partition(" on ")
+        name = names.get(title, "")
+        file = "-".join([*worker.split(), f"{name}.log"])
+        lines = path.read_text(errors="replace").splitlines() if name and path.is_file() else []
         for number, line in enumerate(lines):
             named = _NAMESPACE.search(line)
             scenario = scenarios.get(named[0], "") if named else ""
             if scenario:
-                found.setdefault(scenario, {}).setdefault(f"{name}.log", []).append(line)
+                found.setdefault(scenario, {}).setdefault(file, []).append(line)
             if line.startswith(_FATAL) or _RECOVERED in line:
                 trace = line.replace("\\n", "\n").replace("\\t", "\t").splitlines()
                 trace = trace if len(trace) > 1 else lines[number : number + _TRACE_LINES]

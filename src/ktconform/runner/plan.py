@@ -15,6 +15,7 @@ _NEEDS = {
     "quiet nodes": "it needs a cluster whose other Nodes do not change",
     "restarts": "it stops a controller, which only the local cluster does",
     "device classes": "it adds DeviceClasses with extended resources, which only the local cluster allows",
+    "workers": "it needs worker clusters, which only the local cluster starts",
     "disturbance": "it would disturb a shared controller",
 }
 
@@ -35,7 +36,7 @@ def ruling(spec: Spec, scenario: Scenario, cluster: Cluster) -> ScenarioResult |
 
 def _obstacle(scenario: Scenario, cluster: Cluster) -> str:
     if lacking := sorted(scenario.needs - cluster.offers):
-        return _NEEDS[lacking[0]]
+        return _NEEDS["workers" if "workers" in lacking else lacking[0]]
     if not any(scenario.settings <= set(each.settings) for each in cluster.configurations()):
         return f"it needs Kueue configured {' and '.join(sorted(scenario.settings))}"
     if not cluster.is_configurable:

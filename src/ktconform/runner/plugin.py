@@ -14,6 +14,7 @@ from ktconform.errors import BadInput, Outage
 from ktconform.language.suite import load_spec
 from ktconform.report.model import ScenarioResult
 from ktconform.runner import plan
+from ktconform.runner.fleet import Fleet
 from ktconform.runner.phases import Phases
 from ktconform.spec import profiles
 from ktconform.spec.lint import known_tags
@@ -85,23 +86,29 @@ def _scenario_of(item: pytest.Item, spec: Spec) -> Scenario | None:
     return next((spec.scenarios[name] for name in ids if name in spec.scenarios), None)
 
 
+@pytest.fixture(scope="session")
+def fleet(phases: Phases) -> Fleet:
+    return Fleet(phases)
+
+
 @pytest.fixture
 def world(request: pytest.FixtureRequest) -> Iterator[World]:
     scenario = request.node.stash[_SCENARIO]
-    session = _enter(request.getfixturevalue("phases"), scenario)
+    session = _enter(request.getfixturevalue("fleet"), scenario)
     turns = session.restarts.enter(scenario.switches) if session.restarts else None
     world = World(replace(session, turns=turns), scenario)
     yield world
-    world.sandbox.history.close()
+    world.close()
     if turns:
         turns.restarts.leave(turns)
 
 
-def _enter(phases: Phases, scenario: Scenario) -> Session:
+def _enter(fleet: Fleet, scenario: Scenario) -> Session:
+    phases = fleet.phases
     if result := plan.ruling(load_spec(), scenario, phases.cluster):
         pytest.skip(f"{result.outcome}: {result.reason}")
     try:
-        return phases.enter(plan.configuration_for(scenario, phases.cluster))
+        return fleet.enter(plan.configuration_for(scenario, phases.cluster), [scenario])
     except Outage as outage:
         pytest.exit(f"{outage}\n{outage.log}", 3)
 

@@ -84,7 +84,7 @@ class Pool:
         waiting, running = _Waiting(tasks, session), list[_Running]()
         ended: queue.SimpleQueue[tuple[_Running, Conclusion]] = queue.SimpleQueue()
         glanced_at = time.monotonic()
-        with _watching(session) as session, _stopping(running):
+        with watching(session) as session, _stopping(running):
             while True:
                 while len(running) < self._workers and (each := waiting.next_beside(running)):
                     running.append(each)
@@ -139,7 +139,7 @@ class Pool:
 
 
 @contextlib.contextmanager
-def _watching(session: Session) -> Iterator[Session]:
+def watching(session: Session) -> Iterator[Session]:
     """Shares one watch of each kind of job, on a cluster of our own. Elsewhere scenarios watch only their own."""
     if not session.disposable:
         yield session

@@ -16,6 +16,7 @@ from ktconform.observe.timeouts import Timeouts
 from ktconform.report.model import FORMAT, Problem, Report, ScenarioResult
 from ktconform.runner import logs, pairing, plan, schedule
 from ktconform.runner.beside import Beside
+from ktconform.runner.fleet import Fleet
 from ktconform.runner.health import HealthCheck
 from ktconform.runner.meter import Meter
 from ktconform.runner.phases import Phases
@@ -132,18 +133,24 @@ class Run:
 
     def _run_phases(self) -> None:
         """Runs the phases, the short ones on a second cluster if that saves time."""
-        options = self._options
-        main, side = schedule.lanes(schedule.phases(self._to_run, self._cluster), self._cluster, options.workers)
+        options, fleet = self._options, Fleet(self._phases)
+        planned = schedule.phases(self._to_run, self._cluster)
+        # Worker clusters leave no memory for a second lane, so their phases go first, and alone.
+        alone = [phase for phase in planned if schedule.has_workers(phase[1])]
+        main, side = schedule.lanes([phase for phase in planned if phase not in alone], self._cluster, options.workers)
         second = self._cluster.second() if side and not options.keep else None
         if not second:
-            self._run_lane(self._phases, schedule.phases(self._to_run, self._cluster, options.workers), lambda: None)
+            self._run_lane(fleet, schedule.phases(self._to_run, self._cluster, options.workers), lambda: None)
             return
         self._second = second
         self._meter.clusters.append(second)
-        with Beside(lambda check: self._run_lane(Phases(second, options.timeouts), side, check)) as beside:
-            self._run_lane(self._phases, main, beside.check)
+        self._run_lane(fleet, alone, lambda: None, is_last=False)
+        with Beside(lambda check: self._run_lane(Fleet(Phases(second, options.timeouts)), side, check)) as beside:
+            self._run_lane(fleet, main, beside.check)
 
-    def _run_lane(self, phases: Phases, planned: Sequence[schedule.Phase], check: Callable[[], None]) -> None:
+    def _run_lane(
+        self, fleet: Fleet, planned: Sequence[schedule.Phase], check: Callable[[], None], is_last: bool = True
+    ) -> None:
         """Runs phases on one cluster, until `check` raises. The last leaves its objects, if the cluster is to go."""
 
         def tick() -> None:
@@ -151,14 +158,14 @@ class Run:
             with self._lock:
                 self._meter.sample()
 
-        health, usage = HealthCheck(phases.cluster), self._meter.usage
+        health, usage = HealthCheck(fleet.phases.cluster), self._meter.usage
         pool = Pool(self._suite, self._options.workers, health, tick)
         try:
             for number, (configuration, scenarios) in enumerate(planned, 1):
                 tick()
-                session = phases.enter(configuration)
+                session = fleet.enter(configuration, scenarios)
                 usage.ready_seconds = usage.ready_seconds or round(self._elapsed(), 1)
-                is_thrown_away = number == len(planned) and session.disposable and not self._options.keep
+                is_thrown_away = is_last and number == len(planned) and session.disposable and not self._options.keep
                 session = replace(session, clean_up=not is_thrown_away, keep=self._options.keep)
                 pool.run(session, self._tasks(scenarios), self._on_done)
         except Outage as outage:
@@ -209,7 +216,7 @@ class Run:
             name: each.files | lines.get(name, {}) for name, each in self._conclusions.items() if each.files
         }
         # A controller that falls over once the ground has gone from under it is no finding.
-        if not any(each.part in ("etcd", "API server", "disk") for each in self._report.problems):
+        if not any(each.part.startswith(("etcd", "API server", "disk")) for each in self._report.problems):
             self._report.crashes = logs.unexcused(crashes, self._results)
 
     def _elapsed(self) -> float:

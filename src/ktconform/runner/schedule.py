@@ -35,11 +35,15 @@ def phases(scenarios: Sequence[Scenario], cluster: Cluster, fill: int = 0) -> li
     first_in_need = next((its for its in plain if any(map(pairing.depends_on_it, its))), plain[-1])
     first_in_need[:0] = trial
     for configuration, its in found[: len(others)]:
-        if its and _leaves_unqueued_jobs_alone(configuration):
+        if its and _leaves_unqueued_jobs_alone(configuration) and not has_workers(its):
             for scenario in [each for each in plain[-1] if _is_filler(each)][::-1][: max(fill - len(its), 0)]:
                 plain[-1].remove(scenario)
                 its.append(scenario)
     return [(configuration, its) for configuration, its in found if its]
+
+
+def has_workers(scenarios: Sequence[Scenario]) -> bool:
+    return any("workers" in each.needs for each in scenarios)
 
 
 def _leaves_unqueued_jobs_alone(configuration: KueueConfiguration) -> bool:

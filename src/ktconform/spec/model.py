@@ -14,6 +14,10 @@ Role = Literal["setup", "request", "check", "answer"]
 """A step sets the conditions, makes a request, checks the cluster, or checks the answer to the request before it."""
 
 
+WORKER_NAME = "[a-z][a-z0-9]*"
+ON_WORKER = re.compile(rf'on the worker "({WORKER_NAME})", ')
+
+
 @dataclass(frozen=True)
 class Step:
     keyword: str
@@ -23,6 +27,16 @@ class Step:
     doc_string: str | None = None
     role: Role | None = None
     """None if no phrase matches."""
+
+    @property
+    def worker(self) -> str:
+        """The worker cluster on which it is carried out; usually none."""
+        return match[1] if (match := ON_WORKER.match(self.text)) else ""
+
+    @property
+    def action(self) -> str:
+        """The part of its text that a phrase matches."""
+        return self.text[match.end() :] if (match := ON_WORKER.match(self.text)) else self.text
 
 
 class Creation(NamedTuple):

@@ -9,6 +9,7 @@ import yaml
 
 from ktconform.clusters import gates, shipped
 from ktconform.clusters.base import Cluster
+from ktconform.clusters.local import workers
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.controller import LocalController, service_account
 from ktconform.clusters.local.host import MEMORY_LIMIT, Host
@@ -35,7 +36,7 @@ _SECOND_MEMORY_LIMIT = "750MiB"
 
 class LocalCluster(Cluster):
     kind = "local"
-    offers = frozenset({"nodes", "quiet nodes", "device classes", "disturbance", "restarts"})
+    offers = frozenset({"nodes", "quiet nodes", "device classes", "disturbance", "restarts", "workers"})
     disposable = True
 
     host: Host
@@ -71,12 +72,26 @@ class LocalCluster(Cluster):
         self._installs: dict[str, Install] = {}
         self._observed_kubernetes: str | None = None
         self._started = False
+        self.workers = workers.Workers(sources, self._like_this)
         self.controllers: dict[str, LocalController] = {}
         self.releases = {
             **dict.fromkeys(CONTROLLERS),
             **{source.name: source.version for source in sources},
             "kubernetes": Version.parse(".".join([*kubernetes.split("."), "0"][:3])),
         }
+
+    def _like_this(self, sources: workers.Sources) -> "LocalCluster":
+        """A worker. It has the user's gates if it runs the programs that they are for."""
+        return LocalCluster(
+            sources,
+            self._kubernetes,
+            lambda text: self._say(text.replace("the local cluster", "a worker cluster")),
+            timeout_scale=self._timeout_scale,
+            admission_policies=self._admission_policies,
+            kwok=self._sources[-1],
+            memory_limit=workers.MEMORY_LIMIT,
+            user=self._user if sources == self.workers.managers else None,
+        )
 
     def prepare(self) -> None:
         *controllers, self._kwok = installs.fetch(self._sources, self._say)
@@ -110,7 +125,7 @@ class LocalCluster(Cluster):
         self._observed_kubernetes = self.api.request("GET", "/version").body["gitVersion"]
         manifests = [obj for controller in self.controllers.values() for obj in controller.manifests()]
         shipped.install(self.api, [*manifests, *shipped.wrapper_kind(), *crds], self._timeout_scale)
-        plane.start_controllers(self._kwok)
+        plane.start_controllers(self._kwok if "nodes" in self.offers else None)
 
     def configure(self, configuration: KueueConfiguration) -> None:
         with self._user.explaining_refusals(configuration, is_first=False):
@@ -142,6 +157,7 @@ class LocalCluster(Cluster):
             return None
         other = copy.copy(self)
         other._say, other._memory_limit = lambda _: None, _SECOND_MEMORY_LIMIT
+        other.workers = workers.Workers(self._sources, self._like_this)
         return other
 
     def switch(self, switch: Switch) -> None:
@@ -169,7 +185,7 @@ class LocalCluster(Cluster):
         kubernetes = Component(
             name="kubernetes", claimed=f"v{self._kubernetes}", observed=self._observed_kubernetes, origin=origin
         )
-        return [*map(self._component, CONTROLLERS), kubernetes]
+        return [*map(self._component, CONTROLLERS), kubernetes, *self.workers.components()]
 
     def _component(self, name: str) -> Component:
         version = self.releases[name]
@@ -181,15 +197,16 @@ class LocalCluster(Cluster):
         return found
 
     def failure(self) -> Outage | None:
-        return self.host.failure() if self._started else None
+        return self.host.failure() or self.workers.failure() if self._started else None
 
     def logs(self) -> dict[str, Path]:
-        return dict(self.host.logs) if self._started else {}
+        return self.host.logs | self.workers.logs() if self._started else {}
 
     def pids(self) -> dict[str, int]:
-        return self.host.pids() if self._started else {}
+        return self.host.pids() | self.workers.pids() if self._started else {}
 
     def stop(self) -> None:
+        self.workers.stop()
         if self._started:
             self._started = False
             self.host.close()

@@ -41,7 +41,7 @@ class Reference:
 
     def entry_of(self, step: Step) -> Entry | None:
         if step.text not in self._by_text:
-            matching = (entry for pattern, entry in self._patterns if pattern.fullmatch(step.text))
+            matching = (entry for pattern, entry in self._patterns if pattern.fullmatch(step.action))
             self._by_text[step.text] = next(matching, None)
         return self._by_text[step.text]
 
