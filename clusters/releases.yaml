@@ -1,6 +1,6 @@
 # What ktconform knows about releases. It chooses what to install and explains a failure; it never decides an outcome.
 
-default: {kueue: v0.19.2, trainer: v2.4.0, kubernetes: "1.34"}
+default: {kueue: v0.19.2, trainer: v2.4.0, lws: v0.9.0, appwrapper: v1.2.2, kubernetes: "1.34"}
 
 # One toolchain builds every release, so that they share compiled packages. Go fetches a newer one if a release asks.
 go: go1.27.3+auto
@@ -48,6 +48,20 @@ programs:
     image: registry.k8s.io/jobset/jobset
     build_seconds: 110
     lines: [v0.8.2, v0.9.2, v0.10.1, v0.11.1, v0.12.0, v0.13.0]
+  lws:
+    module: sigs.k8s.io/lws
+    package: sigs.k8s.io/lws/cmd
+    manifests: config/default
+    image: registry.k8s.io/lws/lws
+    build_seconds: 140
+    lines: [v0.9.0]
+  appwrapper:
+    module: github.com/project-codeflare/appwrapper
+    package: github.com/project-codeflare/appwrapper/cmd
+    manifests: config/default
+    image: quay.io/ibm/appwrapper
+    build_seconds: 180
+    lines: [v1.2.2]
   kwok:
     module: sigs.k8s.io/kwok
     package: sigs.k8s.io/kwok/cmd/kwok
