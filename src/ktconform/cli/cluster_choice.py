@@ -17,6 +17,7 @@ from ktconform.clusters.user_settings import UserSettings
 from ktconform.errors import BadInput
 from ktconform.kube import kubeconfig
 from ktconform.kube.access import Access
+from ktconform.model.controllers import ADD_ONS
 from ktconform.releases import catalogue, images
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
@@ -59,6 +60,12 @@ def _sources(arguments: Namespace, *, as_images: bool) -> list[Source]:
     return found
 
 
+def _add_ons(arguments: Namespace) -> list[Source]:
+    chosen = catalogue.choose_add_ons(vars(arguments))
+    as_image = arguments.official_images
+    return [_release(name, version, arguments, as_image=as_image) for name, version in chosen.items() if version]
+
+
 def _kwok(arguments: Namespace) -> Source:
     return _release("kwok", catalogue.program("kwok").newest, arguments, as_image=arguments.official_images)
 
@@ -80,7 +87,7 @@ def local(arguments: Namespace, say: Say) -> LocalCluster:
     if arguments.registry_mirror and not arguments.official_images:
         raise BadInput("--registry-mirror goes with --official-images or --cluster kind")
     cluster = LocalCluster(
-        _sources(arguments, as_images=arguments.official_images),
+        [*_sources(arguments, as_images=arguments.official_images), *_add_ons(arguments)],
         catalogue.kubernetes_release(arguments.kubernetes),
         say,
         timeout_scale=arguments.timeout_scale,
@@ -122,7 +129,7 @@ def access(arguments: Namespace) -> Access:
 
 
 def existing(arguments: Namespace, say: Say) -> ExistingCluster:
-    given = {name: text for name in CONTROLLERS if (text := getattr(arguments, name))}
+    given = {name: text for name in (*CONTROLLERS, *ADD_ONS) if (text := getattr(arguments, name, None))}
     claimed = {name: catalogue.parse_release(name, text) for name, text in given.items()}
     catalogue.choose(arguments.kueue, arguments.trainer, arguments.jobset)
     return ExistingCluster(

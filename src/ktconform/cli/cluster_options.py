@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ktconform.errors import BadInput
+from ktconform.model.controllers import ADD_ONS
 from ktconform.spec.versions import CONTROLLERS, TITLES
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _CANDIDATES = tuple(f"--{name}-{part}" for name in CONTROLLERS for part in ("binary", "image", "manifests"))
 _CLUSTERS_BY_FLAG = {
     **dict.fromkeys((*(f"--{name}" for name in CONTROLLERS), "--kueue-config"), ("local", "kind", "existing")),
+    **dict.fromkeys((f"--{name}" for name in ADD_ONS), ("local", "existing")),
     **dict.fromkeys(("--kueue-gates", "--trainer-gates"), ("local", "kind")),
     **dict.fromkeys(("--kubernetes", *_CANDIDATES, "--official-images", "--registry-mirror"), ("local", "kind")),
     **dict.fromkeys(("--kind-config", "--kind-node-image", "--kind-name", "--kind-keep"), ("kind",)),
@@ -61,6 +63,8 @@ def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("releases").add_argument
     for name in CONTROLLERS:
         add(f"--{name}", metavar="V", type=_text, help=f"the {TITLES[name]} release whose rules apply, or none")
+    for name in ADD_ONS:
+        add(f"--{name}", metavar="V", type=_text, help=f"the {TITLES[name]} release, if a scenario needs it, or none")
     add("--kubernetes", metavar="V", type=_text, help="the Kubernetes release, such as 1.34")
     add("--official-images", action="store_true", help="take the programs from the releases' images; build nothing")
     add("--registry-mirror", metavar="HOST", type=_text, help="a registry that mirrors the official images")

@@ -12,6 +12,8 @@ LISTENING_GATES = {"kueue": "VisibilityOnDemand", "trainer": "TrainJobStatus"}
 """They open a port on every interface."""
 _NEEDING = {"TrainJobStatus": ("OptimizationJob",)}
 """The gates that a controller refuses to have on while that one is off."""
+_APPWRAPPER_LINE = (1, 2)
+"""AppWrapper ignores a setting that it does not know, where the others refuse to start."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,21 @@ def check_local(name: str, version: Version) -> None:
             f"Trainer {version} cannot run on the local cluster, as its webhook listens on every interface; "
             "use --cluster kind or --cluster existing"
         )
+    if name == "appwrapper" and version.line != _APPWRAPPER_LINE:
+        raise BadInput(
+            f"AppWrapper {version} cannot run on the local cluster, as only v1.2 is known to obey the settings "
+            "that keep it off every interface; use --cluster existing"
+        )
+
+
+def silent_appwrapper(config: Obj) -> Obj:
+    """AppWrapper's configuration, under which it listens on nothing.
+
+    Its webhooks are fixed to every interface, and a request for its readiness would start their server too.
+    """
+    off = {"bindAddress": "0"}
+    manager = {"health": off, "metrics": off, "leaderElection": False}
+    return merged(config, {"webhooksEnabled": False, "controllerManager": manager})
 
 
 def launch(name: str, version: Version, config: Obj, place: Endpoints, gates: dict[str, bool] | None = None) -> Launch:
@@ -51,11 +68,13 @@ def launch(name: str, version: Version, config: Obj, place: Endpoints, gates: di
     `gates` go on the command line, and Kueue refuses them if `config` has gates too. JobSet has no such flag, so its
     gates join those of `config`. A gate that opens a port on every interface is turned off wherever it is set.
     """
+    if name == "appwrapper":
+        raise ValueError("AppWrapper reads no file, and would listen on every interface; see silent_appwrapper")
     # From 0.11, turning its certificate management off makes Kueue look for files under /etc.
     own_certificate = name == "kueue" and version.line >= (0, 11)
     config = _replaced(config, _local_fields(name, place, own_certificate=own_certificate))
     gates = dict(gates or {})
-    if name == "jobset":
+    if name in ("jobset", "lws"):
         return Launch(merged(config, {"featureGates": gates}) if gates else config)
     in_file = config.get("featureGates")
     off = _listening_gates(name, version, (in_file if isinstance(in_file, dict) else {}) | gates)

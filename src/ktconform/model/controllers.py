@@ -14,6 +14,8 @@ class Controller:
     crd: str
     webhooks: str
     needs: Sequence[str] = ()
+    add_on: str = ""
+    """The API version of a controller that runs only where a scenario needs it."""
 
     @property
     def group(self) -> str:
@@ -21,6 +23,7 @@ class Controller:
 
 
 CONTROLLER_TABLE = {name: Controller(name, **each) for name, each in read_yaml(CLUSTERS / "controllers.yaml").items()}
+ADD_ONS = tuple(name for name, each in CONTROLLER_TABLE.items() if each.add_on)
 
 
 def with_dependencies(names: Iterable[str]) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """`clusters/releases.yaml`: which releases exist, where they come from and which go together."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from ktconform.errors import BadInput
 from ktconform.files import read_yaml
 from ktconform.layout import CLUSTERS
+from ktconform.model.controllers import ADD_ONS
 from ktconform.spec.versions import Version
 
 NONE = "none"
@@ -66,6 +68,11 @@ def choose(kueue: str | None, trainer: str | None, jobset: str | None) -> dict[s
     if chosen["trainer"] and not chosen["jobset"]:
         raise BadInput("--jobset none: Trainer cannot run without JobSet; add --trainer none")
     return chosen
+
+
+def choose_add_ons(given: Mapping[str, str | None]) -> dict[str, Version | None]:
+    """Each add-on's release, which is the same for every release of Kueue unless it is given."""
+    return {name: parse_release(name, given.get(name) or catalogue()["default"][name]) for name in ADD_ONS}
 
 
 def _jobset_for(trainer: Version | None) -> str:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ktconform.kube.objects import Obj, dig
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.releases import gomodules, images, manifests
 from ktconform.releases.cache import Say
 from ktconform.releases.candidates import check_controller
 from ktconform.releases.catalogue import program
 from ktconform.releases.gobinary import build_info
-from ktconform.spec.versions import CONTROLLERS, Version
+from ktconform.spec.versions import Version
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _from_binary(source: Source, binary: Path, rendered: list[Obj]) -> Install:
 
 
 def _from_image(source: Source, image: images.Image, rendered: list[Obj], say: Say) -> Install:
-    controller = source.name in CONTROLLERS
+    controller = source.name in CONTROLLER_TABLE
     container = manifests.manager(source.name, rendered) if controller else {}
     binary = images.binary(image, dig(container, "command[0]", ""), say)
     if controller:

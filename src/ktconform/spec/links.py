@@ -6,8 +6,10 @@ _REPOSITORIES = {
     "kueue": ("kubernetes-sigs/kueue", "v0.19.2"),
     "trainer": ("kubeflow/trainer", "v2.4.0"),
     "jobset": ("kubernetes-sigs/jobset", "v0.13.0"),
+    "lws": ("kubernetes-sigs/lws", "v0.9.0"),
+    "appwrapper": ("project-codeflare/appwrapper", "v1.2.2"),
 }
-_REFERENCE = re.compile(r"(kueue|trainer|jobset)(?:#(\d+)|:([\w./-]+)(?:@([\w.-]+))?)")
+_REFERENCE = re.compile(rf"({'|'.join(_REPOSITORIES)})(?:#(\d+)|:([\w./-]+)(?:@([\w.-]+))?)")
 
 
 def url(reference: str) -> str | None:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ktconform.model.controllers import CONTROLLER_TABLE
+from ktconform.model.controllers import ADD_ONS, CONTROLLER_TABLE
 
-CONTROLLERS = tuple(CONTROLLER_TABLE)
+CONTROLLERS = tuple(name for name in CONTROLLER_TABLE if name not in ADD_ONS)
+"""Those that every run has, unless it declares them absent."""
 TITLES = {name: each.title for name, each in CONTROLLER_TABLE.items()} | {"kubernetes": "Kubernetes"}
-MAIN_CRD = {name: each.crd for name, each in CONTROLLER_TABLE.items()}
+MAIN_CRD = {name: CONTROLLER_TABLE[name].crd for name in CONTROLLERS}
 
+_NAMES = {title: name for name, title in TITLES.items()}
 _VERSION = re.compile(r"v?(\d+)\.(\d+)\.(\d+)(?:-([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?", re.ASCII)
 _LIST = r"v[\w.-]+(?:, v[\w.-]+)*"
 _SPAN = re.compile(rf"({'|'.join(TITLES.values())})(?: from ({_LIST}))?(?: before ({_LIST}))?")
@@ -45,7 +47,7 @@ class Version:
 
 
 Releases = Mapping[str, Version | None]
-"""What runs, by the keys of TITLES. None is a controller that is declared absent."""
+"""What runs, by the keys of TITLES. None is a controller that is declared absent. An add-on may have no key."""
 
 
 def _precedence(pre: str) -> list[tuple[int, int, str]]:
@@ -106,4 +108,4 @@ def _span(text: str) -> Span:
     if not match:
         raise ValueError(f"{text!r} is not a range such as 'Kueue from v0.14.8, v0.15.3 before v0.17.0'")
     since, before = (tuple(map(Version.parse, group.split(", "))) if group else () for group in match.groups()[1:])
-    return Span(match[1].lower(), since, before)
+    return Span(_NAMES[match[1]], since, before)

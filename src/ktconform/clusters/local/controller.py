@@ -4,12 +4,17 @@ import base64
 import copy
 import http.client
 import json
+import socket
+from dataclasses import replace
+
+import yaml
 
 from ktconform.clusters import shipped
 from ktconform.clusters.gates import in_force
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.host import Host
-from ktconform.dialects.launch import LOOPBACK, Endpoints, launch
+from ktconform.dialects.launch import LOOPBACK, Endpoints, launch, silent_appwrapper
+from ktconform.files import yaml_documents
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig, name_of, put
 from ktconform.releases.installs import Install
@@ -75,12 +80,13 @@ class LocalController:
             files |= {"tls.crt": self._certificate, "tls.key": self._key}
             for secret in shipped.of_kind(install.manifests, "Secret"):
                 api.patch(secret, {"data": {name: _b64(content) for name, content in files.items()}})
-        command = [
-            str(install.binary),
-            f"--kubeconfig={self._plane.kubeconfig(service_account(install))}",
-            f"--config={self._host.write(place.home / 'config.yaml', json.dumps(plan.config))}",
-            *plan.arguments,
-        ]
+        self._spawn(
+            f"--config={self._host.write(place.home / 'config.yaml', json.dumps(plan.config))}", *plan.arguments
+        )
+
+    def _spawn(self, *arguments: str) -> None:
+        install, place = self.install, self._place
+        command = [str(install.binary), f"--kubeconfig={self._plane.kubeconfig(service_account(install))}", *arguments]
         self._host.start(self.part, command, {"TMPDIR": str(place.home), "NAMESPACE": place.namespace})
 
     def is_ready(self) -> bool:
@@ -96,3 +102,41 @@ class LocalController:
 
     def await_ready(self) -> None:
         self._host.await_ready(self.part, self.is_ready)
+
+
+class _LeaderWorkerSet(LocalController):
+    def is_ready(self) -> bool:
+        """It says that it is ready before its webhooks listen."""
+        with socket.socket() as probe:
+            return probe.connect_ex((LOOPBACK, self._place.webhook_port)) == 0 and super().is_ready()
+
+
+class _AppWrapper(LocalController):
+    """Runs without its webhooks, and so listens on nothing."""
+
+    def __init__(self, install: Install, host: Host, plane: ControlPlane) -> None:
+        kept = [_silenced(obj) for obj in install.manifests if "webhooks" not in obj]
+        super().__init__(replace(install, manifests=kept), host, plane)
+
+    def start(self, api: Api, config: Obj | None = None, gates: dict[str, bool] | None = None) -> None:
+        """It reads a ConfigMap, and takes its defaults if that is missing. So the ConfigMap is written each time."""
+        (settings,) = shipped.of_kind(self.install.manifests, "ConfigMap")
+        api.apply(settings)
+        self._spawn(f"--config={name_of(settings)}", "--zap-log-level=2")
+
+    def is_ready(self) -> bool:
+        """It cannot be asked. Its canary shows that it works."""
+        return True
+
+
+def _silenced(obj: Obj) -> Obj:
+    if obj["kind"] != "ConfigMap":
+        return obj
+    ((key, text),) = obj["data"].items()
+    return obj | {"data": {key: yaml.safe_dump(silent_appwrapper(yaml_documents(text)[0]))}}
+
+
+def local_controller(install: Install, host: Host, plane: ControlPlane) -> LocalController:
+    """The process for a release of any controller."""
+    special: dict[str, type[LocalController]] = {"lws": _LeaderWorkerSet, "appwrapper": _AppWrapper}
+    return special.get(install.name, LocalController)(install, host, plane)
