@@ -14,7 +14,7 @@ from ktconform.runner.phases import Phases
 
 pytest_plugins = ["ktconform.runner.plugin"]
 
-_RELEASES = ("--kueue", "--trainer", "--jobset", "--kubernetes")
+_RELEASES = ("--kueue", "--trainer", "--jobset", "--lws", "--appwrapper", "--kubernetes")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,6 +27,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.fixture(scope="session")
 def phases(request: pytest.FixtureRequest) -> Iterator[Phases]:
+    from ktconform.runner.plugin import controllers_for  # Only now, as pytest must be the first to import a plugin.
+
     words = [word for flag in _RELEASES if (value := request.config.getoption(flag)) for word in (flag, value)]
     parser = argparse.ArgumentParser(prog="pytest --run-flags")
     cluster_options.add_arguments(parser)
@@ -35,6 +37,7 @@ def phases(request: pytest.FixtureRequest) -> Iterator[Phases]:
         with cluster_options.cluster_from(arguments, say) as cluster:
             with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
                 cluster.prepare()
+                cluster.provide(controllers_for(request.session.items, cluster))
             yield Phases(cluster, Timeouts(arguments.timeout_scale))
     except BadInput as error:
         pytest.exit(str(error), 2)

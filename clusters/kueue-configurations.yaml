@@ -8,7 +8,7 @@
   - to treat Wrappers as jobs
   - without fair sharing
   - with the roles that it ships
-  frameworks_on: &serving [pod, deployment, statefulset]
+  frameworks_on: [pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]
   changes: &common
     # As shipped, Kueue reconciles one TrainJob at a time, and dozens of scenarios would queue behind each other.
     controller: &side-by-side
@@ -44,7 +44,7 @@
   - to treat Wrappers as jobs
   - to manage jobs that name no queue
   - without its JobSet integration
-  frameworks_on: *serving
+  frameworks_on: &serving [pod, deployment, statefulset]
   frameworks_off: [jobset.x-k8s.io/jobset]
   changes:
     <<: *common

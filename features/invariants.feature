@@ -47,8 +47,8 @@ Feature: What is always true
 
   @INV-03
   Rule: A topmost job has one unfinished Workload at most, and its descendants have none
-    A Deployment has one for each Pod, and a Workload that is being deleted does not count. Nor does the slice of an elastic
-    job that its next slice is to replace.
+    A Deployment has one for each Pod, and a LeaderWorkerSet one for each group. A Workload that is being deleted does not
+    count. Nor does the slice of an elastic job that its next slice is to replace.
 
     Source: kueue#3803
 

@@ -95,6 +95,32 @@ StatefulSet:
   canary_in: Kueue from v0.16.4
   blueprint:
     spec: {replicas: 1, serviceName: none, podManagementPolicy: Parallel, selector: *selector, template: *serving}
+LeaderWorkerSet:
+  controller: lws
+  role: job
+  framework: leaderworkerset.x-k8s.io/leaderworkerset
+  held_by: Pod group
+  children: [StatefulSet]
+  pod_template: spec.leaderWorkerTemplate.workerTemplate
+  status_by: LeaderWorkerSet
+  canary: workload
+  canary_in: Kueue from v0.18.0
+  blueprint:
+    spec: {replicas: 1, leaderWorkerTemplate: {size: 1, workerTemplate: {spec: {containers: *containers}}}}
+AppWrapper:
+  controller: appwrapper
+  role: job
+  framework: workload.codeflare.dev/appwrapper
+  held_by: suspend
+  children: [Job, Deployment, StatefulSet]
+  made_on_start: true
+  status_by: AppWrapper
+  status_at: status.phase
+  canary: workload
+  blueprint:
+    spec:
+      components:
+      - template: {apiVersion: batch/v1, kind: Job, metadata: {name: $NAME}, spec: *job}
 Wrapper:
   api: ktconform.example/v1
   role: job

@@ -54,6 +54,10 @@ rules:
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [create, get, list, watch, patch, delete]}
 - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [create, get, list, watch, patch, delete]}
 - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [create, delete]}
+- {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [create, get, list, watch, patch, delete]}
+- {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets/status], verbs: [patch]}
+- {apiGroups: [workload.codeflare.dev], resources: [appwrappers], verbs: [create, get, list, watch, patch, delete]}
+- {apiGroups: [workload.codeflare.dev], resources: [appwrappers/status], verbs: [patch]}
 # Scenarios play the autoscaler for their own requests, whose provisioning class no real one serves.
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch]}
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [patch]}

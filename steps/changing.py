@@ -18,7 +18,7 @@ _SWITCHES = {
 _PHASES = {"turns ready": "Running", "succeeds": "Succeeded", "fails": "Failed"}
 
 
-@phrase("{subject} {verb} {traits}", role="request", verb="is given|gains")
+@phrase("{subject} {verb} {traits}", role="request", verb="is given|are given|gains")
 def is_given(world: World, subject: Subject, verb: str, traits: Sequence[Trait]) -> None:
     """One request changes these traits. What is given replaces a list or a mapping; what is gained is added to it."""
     update.give(world, subject, traits, adding=verb == "gains")

@@ -2,7 +2,7 @@
 
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
@@ -13,10 +13,11 @@ from ktconform.errors import Outage
 from ktconform.files import read_yaml
 from ktconform.kube.access import Access
 from ktconform.layout import CLUSTERS
+from ktconform.model.controllers import ADD_ONS
 from ktconform.releases import processes
 from ktconform.report.model import Component, Settings
 from ktconform.spec.model import Scenario, Switch
-from ktconform.spec.versions import Releases
+from ktconform.spec.versions import TITLES, Releases
 
 RUN_LABEL = "ktconform.example/run"
 """On every namespace and cluster-scoped object that a run creates, with the run's id."""
@@ -28,7 +29,7 @@ def kueue_configurations() -> list[KueueConfiguration]:
 
 
 class Cluster(ABC):
-    """A cluster to test on. A run calls `prepare`, `start`, `configure` before each later phase, and always `stop`."""
+    """A cluster to test on. A run calls `prepare`, `provide`, `start`, `configure` for a later phase, and `stop`."""
 
     kind: str
     offers: frozenset[str]
@@ -39,6 +40,8 @@ class Cluster(ABC):
     """A run may restart its controllers with other feature gates."""
     releases: Releases
     """Known after `prepare`. It includes `kubernetes`."""
+    add_ons: tuple[str, ...] = ()
+    """Those that take part. Known after `provide`."""
     access: Access
     """Known after `start`."""
     namespace_labels: tuple[tuple[str, str], ...] = ()
@@ -60,6 +63,15 @@ class Cluster(ABC):
     @abstractmethod
     def prepare(self) -> None:
         """Checks the request and fetches what is needed. Nothing is started or created yet."""
+
+    def add_on_obstacle(self, add_on: str) -> str:
+        """Why an add-on cannot take part here; empty if it can."""
+        return "" if add_on in self.releases else f"it needs {TITLES[add_on]}, which this cluster does not have"
+
+    def provide(self, controllers: Iterable[str]) -> None:
+        """Fetches the add-ons among the controllers that the scenarios need, so that they start with the rest."""
+        needed = set(controllers)
+        self.add_ons = tuple(name for name in ADD_ONS if name in needed)
 
     def configurations(self) -> list[KueueConfiguration]:
         """Those that this cluster can run. The first serves scenarios that ask for nothing."""

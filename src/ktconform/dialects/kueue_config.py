@@ -7,7 +7,7 @@ from ktconform.kube.objects import Obj, dig, merged, put
 from ktconform.spec.versions import Range, Version
 
 _USUAL_NAMESPACE = "kueue-system"
-_FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9)}
+_FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9), "leaderworkerset.x-k8s.io/leaderworkerset": (0, 11)}
 _SECTION_SINCE = {"fairSharing": (0, 7), "admissionFairSharing": (0, 12)}
 _SWITCHED = ("waitForPodsReady", "fairSharing")
 """The sections that do nothing in v1beta1 unless they say `enable`."""

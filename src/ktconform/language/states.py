@@ -47,6 +47,7 @@ def _is_stopped(job: Obj, snapshot: Snapshot) -> bool:
     """Whether it is stopped. A JobSet's Jobs must exist first, so that no later step races with their creation."""
     children = _children(job, snapshot)
     lacks_jobs = "Job" in descendants(job["kind"]) and all(each["kind"] != "Job" for each in children)
+    lacks_jobs = lacks_jobs and not KINDS[job["kind"]].made_on_start
     return not lacks_jobs and all(map(is_suspended, [job, *children])) and not _running(job, snapshot)
 
 

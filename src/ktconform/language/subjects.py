@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from ktconform.dialects import marks, multikueue, overrides
-from ktconform.kube.objects import Obj, dig, is_deleting, labels_of, name_of, put, uid_of
+from ktconform.dialects import multikueue, overrides
+from ktconform.kube.objects import Obj, dig, is_deleting, name_of, put, uid_of
 from ktconform.model.kinds import KINDS
+from ktconform.observe.groups import parts_of
 from ktconform.observe.snapshot import Snapshot
 
 BELOW = {word: kind.name for kind in KINDS.values() if kind.role != "fixture" for word in kind.words}
@@ -20,7 +21,7 @@ MEANINGS = {
     '"x" as created': "That object as the API server returned it on creation.",
     'the Workload of "x"': "The Workload of x or of anything below it. Likewise the JobSet, and Trainer's snapshot.",
     'the Pods of "x"': 'Every Pod below x, of which there must be one. Likewise Jobs and Workloads; `the "j" Pods` '
-    "are those of one replicated job.",
+    'are those of one replicated job, or a LeaderWorkerSet\'s "leader", "worker" or "group 0".',
     'the override "m" of "x"': "The TrainJob's override whose manager is m.",
     'Kueue\'s override of "x"': "Whatever Kueue has written among the TrainJob's overrides.",
     'the queue "q"': f"The ClusterQueue, or any of: {', '.join(FIXTURES)}. With no name, the one with none.",
@@ -130,7 +131,7 @@ class Subject:
         return [obj for owner in self.ever(made, snapshot) for obj in snapshot.below(uid_of(owner), kind)]
 
     def _of_job(self, found: list[Obj]) -> list[Obj]:
-        return [obj for obj in found if self.job in ("", labels_of(obj).get(marks.REPLICATED_JOB))]
+        return [obj for obj in found if not self.job or self.job in parts_of(obj)]
 
     def _override(self, trainjob: Obj) -> list[Obj]:
         """One manager's override, which older releases spread over several entries, or none while Kueue's is idle."""

@@ -119,6 +119,6 @@ def _has_field(kind: str, keys: list[str]) -> bool:
 
 @cache
 def _manifests(controller: str) -> list[Obj]:
-    version = catalogue.choose(None, None, None)[controller]
+    version = (catalogue.choose(None, None, None) | catalogue.choose_add_ons({}))[controller]
     assert version
     return manifests.released(catalogue.program(controller), version, lambda _: None)

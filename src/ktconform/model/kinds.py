@@ -25,6 +25,8 @@ class Kind:
     held_by: Literal["suspend", "gate", "each Pod", "Pod group", "third party", ""] = ""
     """How it is kept from running until it is admitted; empty if Kueue does not manage it."""
     children: Sequence[str] = ()
+    made_on_start: bool = False
+    """It has no children while it is suspended."""
     replicated_jobs: str | None = None
     job_template: str | None = None
     pod_template: str | None = None
@@ -35,6 +37,8 @@ class Kind:
     """The ends of the paths at which other objects name a cluster-wide one."""
     status_by: str = ""
     """The part of the cluster that restores its conditions, which makes it that part's canary."""
+    status_at: str = "status.conditions"
+    """What that part restores, where a job that waits has no conditions."""
     canary: Literal["workload", "label", ""] = ""
     """How Kueue's work queue for it is asked: by a wrong queue on its Workload, or by a new one on its own label."""
     canary_in: str = ""

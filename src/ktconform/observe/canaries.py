@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from ktconform.dialects import marks
@@ -17,6 +18,7 @@ from ktconform.kube.history import History
 from ktconform.kube.objects import Obj, describe, dig, owners_of, put, uid_of
 from ktconform.kube.watch import await_object
 from ktconform.model.blueprints import NOBODYS_SCHEDULER, blueprint
+from ktconform.model.controllers import ADD_ONS
 from ktconform.model.kinds import KINDS
 from ktconform.observe.checks import Unproven
 from ktconform.observe.retry import retrying
@@ -41,7 +43,7 @@ class Canary(NamedTuple):
     part: str
     target: Obj
     path: str
-    """`status.conditions`, which is cleared, or a field of the spec, which is given a wrong value."""
+    """A field of the status, which is cleared, or a field of the spec, which is given a wrong value."""
     value: str = ""
     job: Obj | None = None
     """If given, it is this job's queue that is changed, and the target must follow."""
@@ -67,7 +69,7 @@ def answers(api: Api, canary: Canary, timeout: float) -> bool:
         put(patch, "metadata.labels", {marks.QUEUE: wanted})
     else:
         # An empty list, as a TrainJob's status may hold nothing else yet, and its CRD refuses one with no field.
-        put(patch, canary.path, "wrong" if wanted else [])
+        put(patch, canary.path, "wrong" if wanted else [] if canary.path == CONDITIONS else "")
     try:
         changed = api.patch(canary.job or canary.target, patch, subresource="" if wanted else "status").body
     except Refused as refusal:
@@ -81,7 +83,7 @@ def answers(api: Api, canary: Canary, timeout: float) -> bool:
 
 def prove_alive(api: Api, canaries: Iterable[Canary], timeout: float) -> list[str]:
     """The parts that answered. Status writes pass no webhook, so one dead controller cannot implicate another."""
-    asked = [canary for canary in canaries if canary.path == CONDITIONS]
+    asked = [canary for canary in canaries if canary.path.startswith("status.")]
     for canary in asked:
         try:
             is_alive = answers(api, canary, timeout)
@@ -121,7 +123,7 @@ class Canaries:
     def __init__(
         self, api: Api, dialect: Dialect, releases: Releases | None, timeouts: Timeouts, create: Create
     ) -> None:
-        """Creates the controllers' canaries. Those of Kueue's work queues are made when first asked.
+        """Creates the controllers' canaries. Those of add-ons and Kueue's work queues are made when first asked.
 
         Without `releases`, only the questions that every release answers are asked.
         """
@@ -132,7 +134,7 @@ class Canaries:
         self.restart(dialect, releases)
         self.queue_with(create)
         kinds = [kind.name for kind in KINDS.values() if kind.status_by and kind.name in dialect.api_versions()]
-        self._own = {kind: self._make(kind) for kind in reversed(kinds)}
+        self._own = {kind: self._make(kind) for kind in reversed(kinds) if kind not in self._add_ons}
         self._jobs: dict[str, Obj] = dict(self._own)
 
     def queue_with(self, create: Create) -> None:
@@ -150,6 +152,8 @@ class Canaries:
         self._alive = _Question(lambda: prove_alive(self._api, self, self._timeouts.canary))
         queued = [kind.name for kind in KINDS.values() if kind.canary and kind.name in dialect.api_versions()]
         self._queues = {kind: _Question(lambda kind=kind: self._ask_kueue(kind)) for kind in queued}  # type: ignore[misc]
+        add_ons = [kind for kind in dialect.api_versions() if KINDS[kind].controller in ADD_ONS]
+        self._add_ons = {kind: _Question(partial(self._ask_add_on, kind)) for kind in add_ons}
 
     def __iter__(self) -> Iterator[Canary]:
         """The canaries of the controllers that should be running."""
@@ -180,16 +184,25 @@ class Canaries:
     def after(self, moment: float, kinds: Collection[str] = ()) -> list[str]:
         """Returns once each controller has worked off all that it had queued at that monotonic time, and names them.
 
-        Kueue has a work queue for each kind of job, and those of `kinds` are asked too. Raises Unproven if a live Kueue
-        leaves one of them unanswered, or if a controller is stopped.
+        The add-ons of `kinds` are asked too, and so are Kueue's work queues for them. Raises Unproven if a live Kueue
+        leaves one of those unanswered, or if a controller is stopped.
         """
         self._alive.after(moment)
         if self.stopped:
             raise Unproven("scenario", f"nothing is at rest while {min(self.stopped)} is stopped")
-        for kind, question in self._queues.items():
+        for kind, question in (*self._add_ons.items(), *self._queues.items()):
             if kind in kinds:
                 question.after(moment)
-        return [canary.part for canary in self]
+        return [*(canary.part for canary in self), *(KINDS[kind].status_by for kind in self._add_ons if kind in kinds)]
+
+    def _ask_add_on(self, kind: str) -> None:
+        """Asks an add-on, once Kueue has answered: its writes pass Kueue's webhooks, so it could not answer alone."""
+        part = KINDS[kind].status_by
+        try:
+            job = self._jobs[kind] = self._jobs.get(kind) or self._make(kind)
+        except Refused as refusal:
+            raise Outage(part, f"its canary was refused: {refusal.message}") from refusal
+        prove_alive(self._api, [Canary(part, job, KINDS[kind].status_at)], self._timeouts.canary)
 
     def _ask_kueue(self, kind: str) -> None:
         """Asks one of Kueue's work queues. After a miss it is not waited for again until Kueue has caught up."""
@@ -227,11 +240,8 @@ class Canaries:
         if only_in and not (self._releases and Range.parse(only_in).holds(self._releases)):
             return False
         tried = self._make(kind, dry_run=True)
-        return (
-            is_suspended(tried)
-            or is_gated(tried)
-            or marks.PARENT in dig(tried, "spec.template.metadata.annotations", {})
-        )
+        annotations = dig(tried, f"{KINDS[kind].pod_template or 'spec.template'}.metadata.annotations", {})
+        return is_suspended(tried) or is_gated(tried) or marks.PARENT in annotations
 
     def _plant(self, kind: str) -> Canary:
         job = self._jobs[kind] = self._jobs.get(kind) or self._make(kind)

@@ -22,7 +22,7 @@ from ktconform.proof.faults import Bypass, Interception, PlantedFault
 
 _HOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 _PROBE = "probe"
-_PROBED = ("Pod", "Job", "Deployment", "LocalQueue", "TrainingRuntime", "JobSet")
+_PROBED = ("Pod", "Job", "Deployment", "LocalQueue", "TrainingRuntime", "JobSet", "LeaderWorkerSet", "AppWrapper")
 """One kind of each API group. The server cannot alter a group's objects until it has read the group's schema."""
 _TABLE = {"Accept": "application/json;as=Table;g=meta.k8s.io;v=v1"}
 

@@ -8,6 +8,7 @@ from ktconform.engine.outcome import Conclusion
 from ktconform.engine.session import Session
 from ktconform.errors import Outage
 from ktconform.language.suite import our_suite
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.observe.timeouts import Timeouts
 from ktconform.proof import schemas
 from ktconform.proof.faults import PlantedFault
@@ -21,7 +22,6 @@ from ktconform.runner.fleet import Fleet
 from ktconform.runner.health import HealthCheck
 from ktconform.runner.phases import Phases
 from ktconform.runner.pool import Pool, Task
-from ktconform.spec.versions import CONTROLLERS
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Bench:
 
     def run(self, release_set: str, witnesses: Sequence[Witness]) -> None:
         releases = release_sets()[release_set]
-        sources = [Source(name, version) for name in CONTROLLERS if (version := releases[name])]
+        sources = [Source(name, version) for name in CONTROLLER_TABLE if (version := releases[name])]
         kubernetes, scale = catalogue.kubernetes_release(None), self.timeouts.scale
         cluster = LocalCluster(sources, kubernetes, self.say, timeout_scale=scale, admission_policies=True)
         with cluster:
@@ -68,6 +68,7 @@ class Bench:
             self._pool = Pool(our_suite(), self.at_once, health)
             try:
                 cluster.prepare()
+                cluster.provide(name for each in witnesses for name in each.scenario.controllers)
                 self._run_phases(cluster, witnesses)
             except Outage as outage:
                 raise health.behind(outage) from None

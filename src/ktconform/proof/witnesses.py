@@ -24,7 +24,9 @@ def release_sets() -> dict[str, Releases]:
     """The release sets by name, in order of preference."""
     kubernetes = Version.parse(catalogue.kubernetes_release(None))
     return {
-        name: catalogue.choose(given.get("kueue"), given.get("trainer"), None) | {"kubernetes": kubernetes}
+        name: catalogue.choose(given.get("kueue"), given.get("trainer"), None)
+        | catalogue.choose_add_ons(given)
+        | {"kubernetes": kubernetes}
         for name, given in read_yaml(CLUSTERS / "proof-releases.yaml").items()
     }
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.report.model import Crash, ScenarioResult
-from ktconform.spec.versions import CONTROLLERS, TITLES
+from ktconform.spec.versions import TITLES
 
 _NAMESPACE = re.compile(r"kt-[a-z0-9-]{1,13}-[0-9a-f]{6}")
 _FATAL = ("panic: ", "fatal error: ")
@@ -18,7 +19,7 @@ def scan(logs: Mapping[str, Path], scenarios: Mapping[str, str]) -> tuple[dict[s
     """Finds each scenario's log lines, by file name, and any panics. `scenarios` gives each namespace's."""
     found: dict[str, dict[str, list[str]]] = {}
     crashes: dict[tuple[str, str], Crash] = {}
-    names = {TITLES[name]: name for name in CONTROLLERS}
+    names = {TITLES[name]: name for name in CONTROLLER_TABLE}
     for part, path in logs.items():
         title, _, worker = part.partition(" on ")
         name = names.get(title, "")

@@ -14,6 +14,7 @@ from ktconform.engine.session import Session
 from ktconform.errors import Outage
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.observe.canaries import NAME, Canaries, prove_alive
 from ktconform.observe.checks import Unproven
 from ktconform.observe.timeouts import Timeouts
@@ -98,7 +99,8 @@ class Phases:
         for name in wanted:
             if name not in found.versions:
                 raise Outage(TITLES[name], f"its CRDs are not installed; pass --{name} none to test without it")
-        dialect = replace(found, versions={name: found.versions[name] for name in wanted})
+        add_ons = {name: CONTROLLER_TABLE[name].add_on for name in cluster.add_ons}
+        dialect = replace(found, versions={name: found.versions[name] for name in wanted} | add_ons)
         return Session(
             access=cluster.access,
             run=run,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ktconform.clusters.base import Cluster
 from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.engine.outcome import result_of
+from ktconform.model.controllers import ADD_ONS
 from ktconform.report.model import ScenarioResult
 from ktconform.spec.model import Scenario, Spec
 from ktconform.spec.versions import TITLES
@@ -22,7 +23,8 @@ _NEEDS = {
 
 def ruling(spec: Spec, scenario: Scenario, cluster: Cluster) -> ScenarioResult | None:
     """The result of a scenario that is not to run; None if it is."""
-    if absent := sorted(TITLES[name] for name in scenario.controllers if cluster.releases[name] is None):
+    declared_none = {name for name, release in cluster.releases.items() if release is None}
+    if absent := sorted(TITLES[name] for name in scenario.controllers & declared_none):
         result = result_of(spec, scenario, "not-applicable", f"it needs {' and '.join(absent)}, declared none")
         result.controller_absent = True
         return result
@@ -35,6 +37,9 @@ def ruling(spec: Spec, scenario: Scenario, cluster: Cluster) -> ScenarioResult |
 
 
 def _obstacle(scenario: Scenario, cluster: Cluster) -> str:
+    for name in ADD_ONS:
+        if name in scenario.controllers and (reason := cluster.add_on_obstacle(name)):
+            return reason
     if lacking := sorted(scenario.needs - cluster.offers):
         return _NEEDS["workers" if "workers" in lacking else lacking[0]]
     if not any(scenario.settings <= set(each.settings) for each in cluster.configurations()):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from ktconform.clusters.base import Cluster
 from ktconform.engine.outcome import conclude
 from ktconform.engine.session import Session
 from ktconform.engine.world import World
@@ -89,6 +90,12 @@ def _scenario_of(item: pytest.Item, spec: Spec) -> Scenario | None:
 @pytest.fixture(scope="session")
 def fleet(phases: Phases) -> Fleet:
     return Fleet(phases)
+
+
+def controllers_for(items: list[pytest.Item], cluster: Cluster) -> set[str]:
+    """Those that the scenarios among the items need, as far as they are to run."""
+    scenarios = (item.stash[_SCENARIO] for item in items if _SCENARIO in item.stash)
+    return {name for each in scenarios if not plan.ruling(load_spec(), each, cluster) for name in each.controllers}
 
 
 @pytest.fixture

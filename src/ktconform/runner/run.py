@@ -84,6 +84,7 @@ class Run:
         try:
             self._cluster.prepare()
             self._plan()
+            self._cluster.provide(name for scenario in self._to_run for name in scenario.controllers)
             self._run_phases()
         except Outage as outage:
             self._note(self._health.behind(outage))

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from ktconform.errors import BadInput
 from ktconform.layout import FEATURES
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.spec.model import Feature, Requirement, Spec
 from ktconform.spec.reader import NEEDS, Node, children, feature_files, line_of, parse_feature, parse_tree
 from ktconform.spec.selection import FOUNDING
-from ktconform.spec.versions import CONTROLLERS
 
 _STRAY_STEP = re.compile(r"^\s*(given|when|then|and|but)\b", re.IGNORECASE | re.MULTILINE)
 
 
 def known_tags(spec: Spec) -> list[str]:
     aliases = [alias for rule in spec.requirements.values() for alias in rule.aliases]
-    return [*spec.requirements, *aliases, *spec.scenarios, *NEEDS, *CONTROLLERS, FOUNDING]
+    return [*spec.requirements, *aliases, *spec.scenarios, *NEEDS, *CONTROLLER_TABLE, FOUNDING]
 
 
 def lint(folder: Path, *more: Path) -> tuple[Spec, list[str]]:

@@ -1,7 +1,7 @@
 """Checking, entering and leaving a cluster that belongs to somebody else."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from ktconform.clusters import gates, permissions, podlogs
@@ -15,6 +15,7 @@ from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.access import Access
 from ktconform.kube.api import Api
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.releases import catalogue
 from ktconform.releases.cache import Say
 from ktconform.releases.processes import Processes
@@ -52,6 +53,7 @@ class ExistingCluster(Cluster):
         self._scale = timeout_scale
         self._contact: contact.Contact | None = None
         self._sightings: dict[str, Sighting] = {}
+        self._add_ons: dict[str, Sighting] = {}
         self._configuration = kueue_config
         self._logs: dict[str, Path] = {}
         self._undo = contextlib.ExitStack()
@@ -70,6 +72,7 @@ class ExistingCluster(Cluster):
         if "kueue" in wanted:
             self._check_configuration(configuration.find(survey, self._sightings["kueue"]))
         self.gates = {name: self._gates_of(name, survey) for name in wanted}
+        self._survey_add_ons(survey)
         labels = dict(self.namespace_labels)
         self._say(
             plan.text(
@@ -77,6 +80,17 @@ class ExistingCluster(Cluster):
             )
         )
         self._confirm()
+
+    def _survey_add_ons(self, survey: Survey) -> None:
+        """An add-on that does not show its release is taken to be the default one."""
+        for name, usual in catalogue.choose_add_ons({}).items():
+            if permissions.serves(self._api, CONTROLLER_TABLE[name].crd):
+                found = self._add_ons[name] = survey.find(name)
+                self.releases = {name: found.release or usual, **self.releases}
+
+    def provide(self, controllers: Iterable[str]) -> None:
+        super().provide(controllers)
+        self._sightings |= {name: self._add_ons[name] for name in self.add_ons}
 
     def _wanted(self) -> list[str]:
         absent = {name for name, version in self._claimed.items() if version is None}
@@ -157,6 +171,7 @@ class ExistingCluster(Cluster):
 
     def components(self) -> list[Component]:
         found = [self._component(name) for name in CONTROLLERS if name in self._claimed or self.releases["kubernetes"]]
+        found += map(self._component, self.add_ons)
         if reached := self._contact:
             claimed, observed = str(reached.kubernetes), reached.git_version
             found.append(Component(name="kubernetes", claimed=claimed, observed=observed, origin=reached.server))

@@ -8,8 +8,9 @@ from ktconform.clusters.existing import selectors
 from ktconform.kube.api import Api, Resource
 from ktconform.kube.errors import Intercepted, Refused
 from ktconform.kube.objects import Obj, describe, dig, is_deleting, labels_of, name_of
+from ktconform.model.controllers import ADD_ONS, CONTROLLER_TABLE
 from ktconform.releases.catalogue import program
-from ktconform.spec.versions import MAIN_CRD, Version
+from ktconform.spec.versions import Version
 
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
 _PODS = Resource("v1", "Pod", "pods", namespaced=True)
@@ -23,7 +24,7 @@ _TRAINER_INFO, _TRAINER_KEY = "kubeflow-trainer-public", "kubeflow_trainer_versi
 
 
 def group_of(name: str) -> str:
-    return MAIN_CRD[name].partition(".")[2]
+    return CONTROLLER_TABLE[name].group
 
 
 @dataclass
@@ -70,7 +71,8 @@ class Survey:
             return {}
 
     def find(self, name: str) -> Sighting:
-        found = Sighting(deployment=self._behind_webhook(name) or self._by_name(name))
+        # Kueue's webhook for an add-on's kind has the same path as the add-on's own.
+        found = Sighting(deployment=({} if name in ADD_ONS else self._behind_webhook(name)) or self._by_name(name))
         if deployment := found.deployment:
             containers = deployment["spec"]["template"]["spec"]["containers"]
             found.container = max(containers, key=lambda each: (each["name"] == "manager", name in each["image"]))

@@ -1,7 +1,7 @@
 """The default cluster, which needs no container engine and no root."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import psutil
@@ -11,7 +11,7 @@ from ktconform.clusters import gates, shipped
 from ktconform.clusters.base import Cluster
 from ktconform.clusters.local import workers
 from ktconform.clusters.local.control_plane import ControlPlane
-from ktconform.clusters.local.controller import LocalController, service_account
+from ktconform.clusters.local.controller import LocalController, local_controller, service_account
 from ktconform.clusters.local.host import MEMORY_LIMIT, Host
 from ktconform.clusters.user_settings import UserSettings
 from ktconform.dialects.kueue_config import KueueConfiguration
@@ -19,6 +19,7 @@ from ktconform.dialects.launch import LISTENING_GATES, check_local
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj
+from ktconform.model.controllers import ADD_ONS
 from ktconform.releases import installs, provisioning, tools
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, program
@@ -63,7 +64,9 @@ class LocalCluster(Cluster):
                 raise BadInput(f"--{name}-gates: {gate} opens a port on every interface; use --cluster kind")
         self.namespace_labels = tuple(self._user.namespace_labels.items())
         self._trainer_gates: gates.Gates = {}
-        self._sources = [*sources, kwok or Source("kwok", program("kwok").newest)]
+        self._add_ons = {source.name: source for source in sources if source.name in ADD_ONS}
+        always = [source for source in sources if source.name not in ADD_ONS]
+        self._sources = [*always, kwok or Source("kwok", program("kwok").newest)]
         self._kubernetes = kubernetes
         self._say = say
         self._timeout_scale = timeout_scale
@@ -75,7 +78,7 @@ class LocalCluster(Cluster):
         self.workers = workers.Workers(sources, self._like_this)
         self.controllers: dict[str, LocalController] = {}
         self.releases = {
-            **dict.fromkeys(CONTROLLERS),
+            **dict.fromkeys((*CONTROLLERS, *ADD_ONS)),
             **{source.name: source.version for source in sources},
             "kubernetes": Version.parse(".".join([*kubernetes.split("."), "0"][:3])),
         }
@@ -100,6 +103,11 @@ class LocalCluster(Cluster):
         self._etcd = tools.tool("etcd", self._say)
         self._server = tools.kubernetes_server(self._kubernetes, self._say)
 
+    def provide(self, controllers: Iterable[str]) -> None:
+        super().provide(controllers)
+        fetched = installs.fetch([self._add_ons[name] for name in self.add_ons], self._say)
+        self._installs |= {install.name: install for install in fetched}
+
     def start(self, run: str, configuration: KueueConfiguration) -> None:
         self.boot(self._provisioning_crd)
         self._trainer_gates = self._user.gates_of("trainer", configuration)
@@ -115,7 +123,7 @@ class LocalCluster(Cluster):
         self.host = Host(self._timeout_scale, self._memory_limit)
         self._started = True
         plane = ControlPlane(self.host, self._etcd, self._server)
-        self.controllers = {name: LocalController(each, self.host, plane) for name, each in self._installs.items()}
+        self.controllers = {name: local_controller(each, self.host, plane) for name, each in self._installs.items()}
         accounts = map(service_account, self._installs.values())
         has_gate = _DEVICE_RESOURCES.holds(self.releases)
         self.access = plane.start_server(
@@ -185,7 +193,7 @@ class LocalCluster(Cluster):
         kubernetes = Component(
             name="kubernetes", claimed=f"v{self._kubernetes}", observed=self._observed_kubernetes, origin=origin
         )
-        return [*map(self._component, CONTROLLERS), kubernetes, *self.workers.components()]
+        return [*map(self._component, (*CONTROLLERS, *self.add_ons)), kubernetes, *self.workers.components()]
 
     def _component(self, name: str) -> Component:
         version = self.releases[name]

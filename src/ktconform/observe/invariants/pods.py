@@ -47,7 +47,7 @@ def within_reservation(state: InvariantState) -> str | None:
     # Kueue stops a resized job after the fact, but the new Pods of an elastic one wait behind a gate.
     if state.resized.get(uid_of(unit), 0) > state.reserved[uid_of(workload)] and not slices.is_elastic(workload):
         return None
-    pods = [unit] if unit["kind"] == "Pod" else state.snapshot.below(uid_of(unit), "Pod")
+    pods = [unit] if unit["kind"] == "Pod" else state.admitted_with(unit, "Pod")
     requested: dict[str, Decimal] = defaultdict(Decimal)
     for pod in pods:
         for container in pod["spec"]["containers"] if is_active(pod) and _belongs_to(state, pod, workload) else ():

@@ -8,6 +8,7 @@ from ktconform.dialects import marks
 from ktconform.kube.history import Change
 from ktconform.kube.objects import Obj, dig, is_true, labels_of, name_of, owners_of, uid_of
 from ktconform.model.kinds import KINDS, SUSPENDABLE
+from ktconform.observe.groups import group_of
 from ktconform.observe.snapshot import Snapshot, holds_quota, is_suspended
 
 
@@ -79,11 +80,11 @@ class InvariantState:
         if dig(self.obj, "spec.active") is False and dig(before, "spec.active") is not False:
             self.deactivated[uid] = self.change.at
         for unit in filter(None, map(self.unit_of, self.owners_of(self.obj))):
-            admitted = self._admitted.setdefault(uid_of(unit), {})
+            admitted = self._admitted.setdefault(self._key(unit), {})
             if holds_quota(self.obj) and is_true(self.obj, "Admitted") and not self.change.deleted:
                 admitted[uid] = self.obj
             elif admitted.pop(uid, None):
-                self._allowed_until[uid_of(unit)] = self.change.at + self.given.grace
+                self._allowed_until[self._key(unit)] = self.change.at + self.given.grace
                 self._close_if_stopped(unit)
 
     def _enter_job(self) -> None:
@@ -106,11 +107,11 @@ class InvariantState:
 
     def _close_if_stopped(self, unit: Obj) -> None:
         """Ends the grace once the suspension has reached every Job: only what was under way may still start."""
-        uid = uid_of(unit)
-        if uid in self._allowed_until:
+        uid, key = uid_of(unit), self._key(unit)
+        if key in self._allowed_until:
             tree = [self.snapshot.last[uid], *(job for kind in SUSPENDABLE for job in self.snapshot.below(uid, kind))]
             if all(is_suspended(job) for job in tree if job["kind"] in SUSPENDABLE):
-                self._allowed_until[uid] = min(self._allowed_until[uid], self.change.at + self.given.settle)
+                self._allowed_until[key] = min(self._allowed_until[key], self.change.at + self.given.settle)
 
     def owner_of(self, workload: Obj) -> Obj | None:
         """The job or Pod that a Workload was made for."""
@@ -138,13 +139,22 @@ class InvariantState:
         top = self.top_of(obj)
         return obj if top and KINDS[top["kind"]].held_by == "each Pod" and obj["kind"] == "Pod" else top
 
+    def _key(self, unit: Obj) -> str:
+        """What admissions are kept under. Of a LeaderWorkerSet, only the changed object's group is meant."""
+        return uid_of(unit) + (group_of(self.obj) if unit["kind"] == "LeaderWorkerSet" else "")
+
+    def admitted_with(self, unit: Obj, kind: str) -> list[Obj]:
+        """The unit's Pods or Workloads that share an admission with the changed object."""
+        below = self.snapshot.below(uid_of(unit), kind)
+        return [each for each in below if unit["kind"] != "LeaderWorkerSet" or group_of(each) == group_of(self.obj)]
+
     def admission_of(self, unit: Obj) -> Obj | None:
         """Its admitted Workload; of an elastic job's two, the later."""
-        return next(reversed(self._admitted.get(uid_of(unit), {}).values()), None)
+        return next(reversed(self._admitted.get(self._key(unit), {}).values()), None)
 
     def may_run(self, unit: Obj) -> bool:
         """Whether it is admitted, or a stop has not yet had time to take hold."""
-        return bool(self.admission_of(unit)) or self.change.at <= self._allowed_until.get(uid_of(unit), -math.inf)
+        return bool(self.admission_of(unit)) or self.change.at <= self._allowed_until.get(self._key(unit), -math.inf)
 
     def flavors_of(self, workload: Obj, pod_set: str = "") -> list[Obj]:
         """The assigned flavors, but for any that were edited since the reservation."""

@@ -19,7 +19,7 @@ def one_for_the_top(state: InvariantState) -> str | None:
         return None
     if uid_of(owner) != uid_of(unit) and KINDS[unit["kind"]].held_by != "Pod group":
         return f"a {owner['kind']} below a managed {unit['kind']} has a Workload of its own"
-    below = state.snapshot.below(uid_of(unit), "Workload")
+    below = state.admitted_with(unit, "Workload")
     count = len(slices.unreplaced([each for each in below if not (is_deleting(each) or is_true(each, "Finished"))]))
     return f"a {unit['kind']} has {count} unfinished Workloads" if count > 1 else ""
 
