@@ -6,9 +6,9 @@ from report_samples import finding, mixed, report, scenario
 from ktconform.cli.main import main
 from ktconform.errors import BadInput
 from ktconform.language.suite import load_spec
-from ktconform.report import outputs, store
+from ktconform.report import merging, outputs, store
 from ktconform.report.formats import html, markdown
-from ktconform.report.model import Problem, Selection, Settings, Shard
+from ktconform.report.model import Component, Problem, Selection, Settings, Shard
 from ktconform.report.verdict import baseline_from, judge
 from ktconform.runner import saving, sharding
 
@@ -143,3 +143,16 @@ def test_a_named_requirement_is_skipped_only_if_every_shard_skips_it(shards, tmp
         shards(whole)
         assert judge(store.load(tmp_path / "1")).exit_code == 0
         assert main(["merge", "1", "2", "--out", "all"]) == code
+
+
+def test_an_add_on_that_only_some_shards_needed_is_kept_and_must_be_the_same():
+    def shard(index, release):
+        part = mixed()
+        part.selection.shard = Shard(index=index, count=3, whole=[each.id for each in part.scenarios], own=[])
+        part.components = [*part.components, *([Component(name="lws", claimed=release)] if release else [])]
+        return str(index), part
+
+    whole = merging.merge([shard(1, ""), shard(2, "v0.9.0"), shard(3, "v0.9.0")])
+    assert [each.claimed for each in whole.components if each.name == "lws"] == ["v0.9.0"]
+    with pytest.raises(BadInput, match="LeaderWorkerSet"):
+        merging.merge([shard(1, ""), shard(2, "v0.9.0"), shard(3, "v0.9.1")])

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from ktconform.errors import BadInput
+from ktconform.model.controllers import ADD_ONS
 from ktconform.report import words
-from ktconform.report.model import Baseline, Problem, Report, ScenarioResult, Shard, Usage
+from ktconform.report.model import Baseline, Component, Problem, Report, ScenarioResult, Shard, Usage
 from ktconform.report.verdict import RAN
 
 Item = TypeVar("Item")
@@ -17,8 +18,8 @@ _ALIKE: dict[str, Callable[[Report], object]] = {
     "kinds of cluster": lambda report: report.cluster,
 }
 _ALIKE_ONCE_STARTED: dict[str, Callable[[Report], object]] = {
-    "releases": lambda report: [(each.name, each.claimed, each.observed) for each in report.components],
-    "builds of the controllers": lambda report: [each.digest for each in report.components],
+    "releases": lambda report: [(each.name, each.claimed, each.observed) for each in _always_there(report)],
+    "builds of the controllers": lambda report: [each.digest for each in _always_there(report)],
     "settings": lambda report: (report.settings.gates, report.settings.kueue_config_digest),
 }
 
@@ -31,6 +32,7 @@ def merge(given: Sequence[tuple[str, Report]]) -> Report:
     whole.selection = first.selection.model_copy(
         update={"shard": None, "strict": any(each.selection.strict for each in shards)}
     )
+    whole.components = [*_always_there(first), *_add_ons(shards)]
     whole.started = min(each.started for each in shards)
     whole.seconds = max(each.seconds for each in shards)
     whole.usage = _usage([each.usage for each in shards if each.usage])
@@ -50,6 +52,18 @@ def shared_baseline(given: Sequence[tuple[str, Report]]) -> Baseline | None:
     unclaimed = {name: entry for name, entry in first.elsewhere.items() if all(name in b.elsewhere for b in baselines)}
     claimed = {name: entry for each in baselines for name, entry in each.scenarios.items()}
     return Baseline(path=first.path, scenarios=claimed | unclaimed)
+
+
+def _always_there(report: Report) -> list[Component]:
+    return [each for each in report.components if each.name not in ADD_ONS]
+
+
+def _add_ons(shards: Sequence[Report]) -> list[Component]:
+    """A shard has only those that its own scenarios need."""
+    found = _distinct(each for shard in filter(_started, shards) for each in shard.components if each.name in ADD_ONS)
+    if len({(each.name, each.claimed, each.digest) for each in found}) > len({each.name for each in found}):
+        raise BadInput("these are not shards of one run: their releases of LeaderWorkerSet or AppWrapper differ")
+    return list({each.name: each for each in found}.values())
 
 
 def _shard(report: Report) -> Shard:

@@ -2,6 +2,7 @@
 
 import re
 
+from ktconform.model.controllers import ADD_ONS
 from ktconform.report.model import BaselineEntry, Finding, Report, ScenarioResult
 
 _DIFFERS_BETWEEN_RUNS = re.compile(
@@ -43,8 +44,10 @@ def entry_before(old: ScenarioResult, new: ScenarioResult | None, *, same_progra
 
 
 def ran_the_same_programs(one: Report, other: Report) -> bool:
+    """An add-on that only one of them needed makes no difference."""
     first, second = ({each.name: each.digest for each in side.components if each.digest} for side in (one, other))
-    return bool(first) and first == second
+    in_one_only = (first.keys() ^ second.keys()).intersection(ADD_ONS)
+    return bool(first) and all(first.get(name) == second.get(name) for name in {*first, *second} - in_one_only)
 
 
 def is_race(finding: Finding, before: BaselineEntry) -> bool:
