@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ktconform.dialects import marks, overrides
 from ktconform.kube.history import Change
 from ktconform.kube.objects import merged
-from ktconform.observe.invariants import INVARIANTS, Circumstances, audit
+from ktconform.observe.invariants import Circumstances, audit
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 BLUE = {"pool": "blue"}
@@ -147,17 +147,21 @@ def stranger_suspended(story):
     story.edit("a", spec={"suspend": True})
 
 
-FAULTS = dict(
-    zip(
-        [name for name in INVARIANTS if name != "INV-16"],
-        [
-            *(pod_after_eviction, resumed_unadmitted, workload_for_a_child, admitted_before_its_check),
-            *(reservation_moved, overbooked, one_pod_too_many, off_its_flavor),
-            *(placement_kept, override_altered, inactive_admitted, stranger_suspended),
-        ],
-        strict=True,
-    )
-)
+FAULTS = {
+    "INV-01": pod_after_eviction,
+    "INV-02": resumed_unadmitted,
+    "INV-03": workload_for_a_child,
+    "INV-04": admitted_before_its_check,
+    "INV-05": reservation_moved,
+    "INV-06": overbooked,
+    "INV-07": one_pod_too_many,
+    "INV-08": off_its_flavor,
+    "INV-09": placement_kept,
+    "INV-10": override_altered,
+    "INV-11": inactive_admitted,
+    "INV-12": stranger_suspended,
+}
+"""The invariants of one area have test files of their own."""
 
 
 @pytest.mark.parametrize("invariant", FAULTS)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ktconform.dialects.kueue_config import without_integration
+from ktconform.dialects.queues import honours_lending_limits
 from ktconform.engine import refusals
 from ktconform.engine.sandbox import Sandbox
 from ktconform.engine.session import EXCLUDED_LABEL, MANAGE_ALL, WRAPPERS, Session
@@ -159,6 +160,9 @@ class World:
             manage_all=MANAGE_ALL in settings,
             kinds_off=[*third_party, *(kind for kind in KINDS if without_integration(kind) in settings)],
             excluded=[sandbox.namespace] if self.is_excluded else [],
+            lending_limits=honours_lending_limits(
+                self.session.releases["kueue"], {gate.name: gate.on for gate in self.scenario.gates}
+            ),
             settle=2 * sandbox.timeouts.quiet,
             grace=2 * sandbox.timeouts.patience,
         )

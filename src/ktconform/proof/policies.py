@@ -13,7 +13,7 @@ REFUSAL = "refused by a planted fault"
 
 _GROUP = "admissionregistration.k8s.io"
 _OPERATIONS = {"creates": ["CREATE"], "updates": ["UPDATE"], "writes": ["CREATE", "UPDATE"], "deletes": ["DELETE"]}
-_CLUSTER_WIDE = ("MultiKueueCluster", "ClusterQueue", "ResourceFlavor", "ClusterTrainingRuntime")
+_CLUSTER_WIDE = ("MultiKueueCluster", "Cohort", "ClusterQueue", "ResourceFlavor", "ClusterTrainingRuntime")
 
 
 def policy_and_binding(name: str, label: str, change: Interception, users: Mapping[str, str]) -> list[Obj]:

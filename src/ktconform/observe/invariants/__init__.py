@@ -27,6 +27,7 @@ INVARIANTS: dict[str, tuple[str, Test]] = {
     "INV-10": ("Kueue leaves the overrides of others as they are", jobs.overrides_respected),
     "INV-11": ("inactive and finished Workloads stay out", workloads.stays_out),
     "INV-12": ("what Kueue does not manage it does not touch", jobs.left_alone),
+    "INV-15": ("reservations stay within the limits of a tree of cohorts", quota.within_limits),
     # No single history shows this one; `multikueue.audit` looks at several.
     "INV-16": ("a job runs on one worker at most, under quota there and on the manager", lambda _: None),
 }

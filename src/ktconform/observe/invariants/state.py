@@ -27,6 +27,8 @@ class Circumstances:
     """Namespaces that Kueue is told to ignore."""
     uncharged: tuple[str, ...] = ()
     """Prefixes of the resources that Kueue is told not to count."""
+    lending_limits: bool = True
+    """Whether Kueue honours them."""
     settle: float = 3.0
     """Seconds for which a controller may still act on what it read before a change."""
     grace: float = 30.0

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from ktconform.clusters.gates import in_force
+from ktconform.dialects.queues import honours_lending_limits
 from ktconform.kube.objects import name_of, uid_of
 from ktconform.observe.invariants import Circumstances, check
 from ktconform.rehearsal.judge.faults import PANIC, Fault
@@ -25,10 +27,13 @@ class Auditor:
         managed = {
             uid for uid, view in observer.views.items() if observer.objects.ever_below(uid_of(view.job), "Workload")
         }
+        kueue = copy.cluster.setups.get("kueue")
         given = Circumstances(
             own_revisions=copy.own_revisions,
             submitted=copy.submitted,
             manage_all=True,
+            lending_limits=not kueue
+            or honours_lending_limits(kueue.install.version, in_force(kueue.config) | kueue.gates),
             settle=10 * copy.cluster.scale,
         )
         found = defaultdict(list)
