@@ -85,6 +85,8 @@
     controller: *side-by-side
     featureGates:
       WorkloadValidateResourcesAreNonNegative: false
+      RecomputeAssignmentUponPreemptionTargetsOverlap: true
+      PrioritizePreemptorWorkloads: true
     resources:
       deviceClassMappings:
       - name: example.com/gpus
@@ -98,6 +100,8 @@
       - {input: example.com/voucher, strategy: Replace, outputs: {example.com/gpus: -2}}
       - {input: example.com/card-memory, strategy: Retain, multiplyBy: example.com/cards, outputs: {example.com/all-memory: 1}}
   only_in:
+    featureGates.RecomputeAssignmentUponPreemptionTargetsOverlap: Kueue from v0.19.1
+    featureGates.PrioritizePreemptorWorkloads: Kueue from v0.19.2
     featureGates.WorkloadValidateResourcesAreNonNegative: Kueue from v0.19.1
     resources.deviceClassMappings[name=example.com/gpu-memory].sources: Kueue from v0.19.0
     resources.deviceClassMappings: Kueue from v0.18.0

@@ -71,8 +71,8 @@ Feature: Fair sharing in a cohort
       And the queue "early" has usage "cpu=1"
 
   @PRE-34
-  Rule: Between subtrees with equal shares, a lender takes one victim where one is enough, and the lower one
-    The scenario plays the lower Job's controller, so that its Pod can be slow to stop.
+  Rule: From borrowers with equal shares a lender takes the lower job, and only that where it is enough
+    The first scenario plays the lower Job's controller, so that its Pod can be slow to stop.
 
     Source: kueue#10131
     Expectation: ours
@@ -80,14 +80,14 @@ Feature: Fair sharing in a cohort
     Known violation: Kueue picks a subtree at random each time that it looks, and so preempts in both
       Harm: work lost
       In: Kueue
+      Scenarios: one-victim
       Step: the Workload of "high" has never been evicted
       Seen: evicted
-      Step: the Workload of "low" is evicted
-      Seen: admitted
       Report: kueue#10131
+      Racy: Kueue may pick the lower job's subtree every time, which is less likely with each round
 
     @PRE-34/one-victim
-    Scenario: The higher job runs on while the lower one stops
+    Scenario: Between two subtrees, the higher job runs on while the lower one stops
       Given a cohort "left" with parent "root"
       And a cohort "right" with parent "root"
       And a queue with quota "cpu=2", cohort "root" and reclaim "Any"
@@ -101,11 +101,25 @@ Feature: Fair sharing in a cohort
       And the controller of "low" reports 1 active Pod
       And "low" keeps active Pods 1
       When a queued Job "owner" is created
-      Then the Workload of "owner" has condition "QuotaReserved=False*preemption"
+      Then the Workload of "owner" has had condition "QuotaReserved=False*preemption"
       And the Workload of "high" has never been evicted
       And the Workload of "low" is evicted
       When the controller of "low" reports 0 active Pods
       Then "owner" is running
+
+    @PRE-34/one-cohort
+    Scenario: Between two queues of one cohort, the lower job stops
+      Given a queue with quota "cpu=2", cohort "shared" and reclaim "Any"
+      And a queue "left" with quota "cpu=0" and cohort "shared"
+      And a queue "right" with quota "cpu=0" and cohort "shared"
+      And a priority class "high" with priority 100
+      And a Job "low" with queue "left"
+      And a Job "high" with queue "right" and priority class "high"
+      And "low" is running
+      And "high" is running
+      When a queued Job "owner" is created
+      Then "owner" is running
+      And the Workload of "high" has never been evicted
 
   @PRE-35
   Rule: A job is not preempted again and again for a newcomer that never starts
@@ -114,21 +128,30 @@ Feature: Fair sharing in a cohort
     Known violation: Kueue weighs the newcomer's queue without a job that it then spares, so the victim wins its place back each time
       Harm: work lost
       In: Kueue
+      Scenarios: no-loop
       Step: the Workload of "victim" has never had evictions 2
       Seen: evictions 2
       Report: kueue#14543
       Racy: The newcomer ends the loop if a round that began before the victim was queued again finds the quota free
 
-    @PRE-35/no-loop
-    Scenario: The newcomer's share is below the victim's only if its queue's other job is left out
+    Background:
       Given a queue "lender" with quota "cpu=6" and cohort "shared"
       And a queue "rival" with quota "cpu=0" and cohort "shared"
       And a queue with quota "cpu=0", cohort "shared", preemption "LowerPriority" and reclaim "Any"
       And a priority class "high" with priority 100
-      And a queued Job "own" with requests "cpu=2"
       And a Job "victim" with queue "rival" and requests "cpu=4"
-      And "own" is running
       And "victim" is running
+
+    @PRE-35/no-loop
+    Scenario: The newcomer's share is below the victim's only if its queue's other job is left out
+      Given a queued Job "own" with requests "cpu=2"
+      And "own" is running
       When a queued Job "newcomer" is created with priority class "high" and requests "cpu=3"
       Then the Workload of "newcomer" has condition "QuotaReserved"
       And the Workload of "victim" has never had evictions 2
+
+    @PRE-35/once
+    Scenario: With no other job in its queue, the newcomer preempts once and starts
+      When a queued Job "newcomer" is created with priority class "high" and requests "cpu=3"
+      Then "newcomer" is running
+      And the Workload of "victim" keeps evictions 1

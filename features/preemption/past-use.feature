@@ -85,6 +85,14 @@ Feature: Fair sharing among the LocalQueues of a queue
   @PRE-32
   Rule: Each admission counts at once, so that one LocalQueue cannot take all the room in a burst
     Source: kueue#5933
+    Known violation: The queue is not sorted again once an admission is on record, so the burst goes on
+      Harm: wrong share
+      In: Kueue
+      Scenarios: burst
+      Step: "late-1" is running
+      Seen: its Workload is pending
+      Report: none known
+      Racy: It takes a round of the scheduler that lasts until the first admission has been written, as on a busy cluster
 
     @PRE-32/burst
     Scenario: With room for two, each LocalQueue gets one, though both of the older jobs are from the same
@@ -100,6 +108,19 @@ Feature: Fair sharing among the LocalQueues of a queue
       Then "burst-1" is running
       And "late-1" is running
       And the Workload of "burst-2" has never been admitted
+
+    @PRE-32/reserved
+    Scenario: The same holds of reservations that wait for a check
+      Given a queue with quota "cpu=2", admission mode "UsageBasedAdmissionFairSharing", admission check "manual" and stop policy "Hold"
+      And a LocalQueue "late"
+      And a queued Job "burst-1"
+      And a queued Job "burst-2"
+      And a second has passed since "burst-1" was queued
+      And a second has passed since "burst-2" was queued
+      And a Job "late-1" with queue "late"
+      And "late-1" stays waiting
+      When the queue is given stop policy "None"
+      Then the Workload of "late-1" is reserved
 
   @PRE-36
   Rule: Use is recorded however little of it each second adds
