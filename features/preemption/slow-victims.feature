@@ -66,7 +66,7 @@ Feature: While victims are slow to stop
       And "bystander" stays waiting
       When a queued Job "urgent" is created with priority class "high" and requests "cpu=2"
       Then the Workload of "slow" is evicted
-      And "quick" is stopped
+      And the Workload of "quick" has had condition "Requeued=True"
       And the Workload of "bystander" has never been admitted
       When the controller of "slow" reports 0 active Pods
       Then "urgent" is running
