@@ -55,6 +55,8 @@ class Known(Record):
     reports: list[str] = []
     """References such as `kueue#15161`; empty if no upstream report is known."""
     racy: bool = False
+    harm: str = ""
+    """What it does to a user, such as `job stuck`; empty if that is not recorded."""
 
     @classmethod
     def of(cls, known: KnownViolation) -> Self:
@@ -65,6 +67,7 @@ class Known(Record):
             fixed_in=known.releases.ends,
             reports=list(known.reports),
             racy=known.racy,
+            harm=known.harm,
         )
 
 
@@ -99,6 +102,74 @@ class Moment(Record):
     note: str = ""
 
 
+class Generated(Record):
+    """A name or a uid that a cluster made up, and how to find its like on another."""
+
+    value: str
+    field: str
+    """`name` or `uid`."""
+    resource: str
+    namespace: str = ""
+    pattern: str
+    """A regular expression for the object's name."""
+    index: int = 0
+    """Among the objects with such a name, oldest first."""
+
+
+class Request(Record):
+    """A write that a step made."""
+
+    step: int
+    """From 1."""
+    method: str
+    resource: str
+    """As kubectl takes it."""
+    namespace: str = ""
+    name: str = ""
+    subresource: str = ""
+    options: dict[str, str] = {}
+    """Its query, its content type, and the user whom it impersonates."""
+    body: Any = None
+    generated: list[Generated] = []
+    refusal: str = ""
+
+
+class Look(Record):
+    """The fields on which a check depends, and what kubectl would have printed for them."""
+
+    step: int
+    resource: str
+    namespace: str = ""
+    pattern: str
+    fields: str
+    """A JSONPath template, for each object whose name matches `pattern`."""
+    lines: list[str] = []
+    """Sorted."""
+    changed: bool | None = None
+    """In place of `lines`: whether they differed from those before the latest When step."""
+
+
+class Setup(Record):
+    """What a scenario needs beyond the controllers as they ship."""
+
+    settings: list[str] = []
+    kueue_config: dict[str, Any] = {}
+    frameworks_on: list[str] = []
+    frameworks_off: list[str] = []
+    gates: dict[str, dict[str, bool]] = {}
+    nodes: bool = False
+
+
+class Transcript(Record):
+    """What it takes to go through a scenario by hand."""
+
+    requests: list[Request] = []
+    looks: list[Look] = []
+    by_hand: list[int] = []
+    """The steps that act by other means than a request, such as stopping a controller."""
+    setup: Setup = Setup()
+
+
 class ScenarioResult(Record):
     id: str
     requirement: str
@@ -131,6 +202,10 @@ class ScenarioResult(Record):
     timeline: list[Moment] = []
     manifests: list[dict[str, Any]] = []
     """What a scenario that broke had created, in order."""
+    transcript: Transcript | None = None
+    """Of a scenario that broke on one cluster."""
+    logged: list[str] = []
+    """The last distinct errors that the controllers logged about its objects."""
     evidence: str = ""
     """A folder, relative to the report."""
 

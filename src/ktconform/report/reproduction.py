@@ -1,5 +1,6 @@
 """A scenario's objects, without what only the suite needs, for someone else to apply."""
 
+import json
 import re
 from typing import Any
 
@@ -22,9 +23,19 @@ def renamed(result: ScenarioResult) -> ScenarioResult:
 
 
 def manifests(result: ScenarioResult) -> str:
+    return yaml.safe_dump_all((_minimal(each, idle_labels(result)) for each in result.manifests), sort_keys=False)
+
+
+def idle_labels(result: ScenarioResult) -> set[str]:
+    """Those of the suite's own labels by which nothing in the scenario selects."""
     specs = repr([each.get("spec") for each in result.manifests])
-    idle = {label for label in _BOOKKEEPING if label not in specs}
-    return yaml.safe_dump_all((_minimal(each, idle) for each in result.manifests), sort_keys=False)
+    return {label for label in _BOOKKEEPING if label not in specs}
+
+
+def document(body: Any, idle: set[str], *, is_whole: bool) -> str:
+    """The body of a request as YAML: a whole object, or else a patch, which is left as it is."""
+    shown = _minimal(body, idle) if is_whole and isinstance(body, dict) else body
+    return yaml.safe_dump(json.loads(json.dumps(shown)), sort_keys=False, width=120)
 
 
 def _metadata(manifest: dict[str, Any]) -> dict[str, Any]:

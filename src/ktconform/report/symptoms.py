@@ -13,6 +13,7 @@ _DIFFERS_BETWEEN_RUNS = re.compile(
     | (?<=\w-)(?:[0-9a-f]{5}|[bcdfghj-np-tv-xz24-9]{5,10})\b               # the end of a generated name
     | \b\d{4}-\d\d-\d\d[T\ ][\d:.]+Z? | \btime\.Date\([^)]*\)
     | (?<![\w=.])(?:\d+h)?(?:\d+m)?\d[\d,]*(?:\.\d+)?\ ?(?:ms|s|seconds?)\b
+    | \ for\ (?:job|container|init\ container)\ "[^"]*" | (?<=it\ has\ changed):.*    # not said by the first release
     | \b\d+(?:\.\d+){3}:\d+ | \b0x[0-9a-f]{6,}                             # addresses
     """,
     re.VERBOSE | re.DOTALL,
@@ -22,6 +23,12 @@ _DIFFERS_BETWEEN_RUNS = re.compile(
 def symptom(finding: Finding) -> str:
     """What was seen, without the names, times and warnings that differ from run to run."""
     return " ".join(_DIFFERS_BETWEEN_RUNS.sub("", finding.seen).split())
+
+
+def stable_part(refusal: str) -> str:
+    """Words of a refusal that another cluster will repeat, and that kubectl prints as they are."""
+    pieces = _DIFFERS_BETWEEN_RUNS.split(refusal.rpartition(" is invalid: ")[2].rpartition("denied the request: ")[2])
+    return max((part for piece in pieces for part in re.split(r"[\n\[\]]|, ", piece)), key=len).strip()[-80:]
 
 
 def entry_of(result: ScenarioResult) -> BaselineEntry:
