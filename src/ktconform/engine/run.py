@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ktconform.engine.outcome import Conclusion, conclude
 from ktconform.engine.session import Session
+from ktconform.engine.transcript import Recorder
 from ktconform.engine.world import World
 from ktconform.language.phrases import call_with
 from ktconform.language.suite import Suite
@@ -19,6 +20,7 @@ def run_scenario(
     It is safe from any thread, and whatever a step raises becomes part of the outcome.
     """
     world, error = World(session, scenario), None
+    recorder = Recorder(world)
     on_start(world)
     try:
         for step in scenario.steps:
@@ -27,7 +29,10 @@ def run_scenario(
     except (Exception, SystemExit) as raised:
         error = raised
     try:
-        return conclude(world, suite.spec, error)
+        recorder.stop()
+        conclusion = conclude(world, suite.spec, error)
+        recorder.attach(suite, conclusion.result)
+        return conclusion
     finally:
         world.close()
 

@@ -4,7 +4,8 @@ import copy
 import json
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -52,6 +53,18 @@ class Reply:
     warnings: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Write:
+    method: str
+    path: str
+    body: Any
+    options: Mapping[str, str]
+    """Its query and its own headers, with the user whom it impersonates."""
+
+
+Watcher = Callable[[Write], AbstractContextManager[None]]
+
+
 def _root(api_version: str) -> str:
     return f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
 
@@ -69,6 +82,8 @@ class Api:
         # `tls_context` holds these. urllib3 would load them into it again, from every thread.
         self._pool.connection_pool_kw.update(cert_file=None, ca_cert_data=None)
         self._resources = dict(served or {})
+        self._watcher: Watcher | None = None
+        self._is_other_user = False
         self.timeout = timeout
 
     @property
@@ -80,7 +95,20 @@ class Api:
         other = copy.copy(self)
         kept = [header for header in self._headers if not header[0].lower().startswith("impersonate-")]
         other._headers = (*kept, ("Impersonate-User", user))
+        other._is_other_user = True
         return other
+
+    def watched(self, watcher: Watcher) -> "Api":
+        """The same connection, on which each write is made inside what `watcher` gives for it."""
+        other = copy.copy(self)
+        other._watcher = watcher
+        return other
+
+    def _watching(self, method: str, path: str, body: Any, options: Mapping[str, str]) -> AbstractContextManager[None]:
+        if method == "GET" or not self._watcher:
+            return nullcontext()
+        user = {name: value for name, value in self._headers if name == "Impersonate-User" and self._is_other_user}
+        return self._watcher(Write(method, path, body, {**options, **user}))
 
     def disconnect(self) -> None:
         """Drops idle connections, as a process must before it forks. The next request makes a new one."""
@@ -161,7 +189,8 @@ class Api:
         query: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Reply:
-        response = self.open(method, path, body, query, headers)
+        with self._watching(method, path, body, {**(query or {}), **(headers or {})}):
+            response = self.open(method, path, body, query, headers)
         try:
             return Reply(json.loads(response.data), tuple(response.headers.getlist("Warning")))
         except ValueError as error:
@@ -220,8 +249,10 @@ class Api:
 
     def delete(self, obj: Obj, propagation: str = "Background") -> None:
         """Deletes an object. One that is gone already is no error."""
+        path, body = self.path_of(obj), {"propagationPolicy": propagation}
         try:
-            self.open("DELETE", self.path_of(obj), {"propagationPolicy": propagation})
+            with self._watching("DELETE", path, body, {}):
+                self.open("DELETE", path, body)
         except Refused as refusal:
             if refusal.code != 404:
                 raise
