@@ -41,7 +41,7 @@ Feature: What a TrainJob is charged
       In: Kueue
       Scenarios: mpi
       Step: the Workload of "train" has requests
-      Seen: requests "cpu=1" and requests "cpu=4"
+      Seen: requests "cpu=1" for job "node" and requests "cpu=4" for job "launcher"
       Report: none known
 
     @ADM-06/settings

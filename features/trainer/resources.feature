@@ -247,7 +247,7 @@ Feature: A TrainJob's size and settings reach its JobSet
       Harm: wrong detail
       In: Trainer before v2.4.0
       Step: the JobSet of "train" has requests
-      Seen: requests "cpu=1" and requests "cpu=4"
+      Seen: requests "cpu=1" for job "node" and requests "cpu=4" for job "launcher"
       Report: trainer#4375
 
     @RES-14/nodes

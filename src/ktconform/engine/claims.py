@@ -1,6 +1,7 @@
 """What a step says of its subject, as a test of any snapshot."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
 
 from ktconform.engine.world import World
 from ktconform.kube.objects import Obj, describe, is_deleting, uid_of
@@ -58,10 +59,29 @@ def _over_time(world: World, subject: Subject, state: str) -> Claim:
         seen = f"{'the original' if is_first else 'a new one'}, {world.plainly(portrait(now[0], snapshot))}"
         if state == "unchanged":
             same = list(map(_substance, now)) == list(map(_substance, earlier))
-            return CheckResult(same, "it is unchanged" if same else "it has changed", name)
+            return CheckResult(same, "it is unchanged" if same else world.plainly(_change(earlier, now)), name)
         return CheckResult({"gone": False, "the original": len(ever) == 1, "replaced": not is_first}[state], seen, name)
 
     return claim
+
+
+def _change(earlier: list[Obj], now: list[Obj]) -> str:
+    if list(map(uid_of, earlier)) != list(map(uid_of, now)):
+        return "it has changed: a new one has taken its place"
+    pairs = zip(earlier, now, strict=True)
+    paths = dict.fromkeys(path for old, new in pairs for path in _differences(old.get("spec"), new.get("spec"), "spec"))
+    return f"it has changed: {'; '.join(list(paths)[:3])}" if paths else "it has changed"
+
+
+def _differences(old: object, new: object, path: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in sorted({*old, *new}):
+            yield from _differences(old.get(key), new.get(key), f"{path}.{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differences(*pair, f"{path}[{index}]")
+    elif old != new:
+        yield f"{path} was {json.dumps(old)[:80]}, and is {json.dumps(new)[:80]}"
 
 
 def _substance(obj: Obj) -> object:

@@ -46,7 +46,7 @@ def look_for(obj: Obj, trait: Trait, snapshot: Snapshot, plainly: Callable[[str]
     else:
         found = READERS[trait.name](obj, trait, snapshot)
     found = list(map(plainly, found))
-    return CheckResult(_holds(trait, found), _show(trait, found))
+    return CheckResult(_holds(trait, found), _show(trait, found) + _scope(trait))
 
 
 def _wanted(trait: Trait) -> list[str]:
@@ -86,6 +86,12 @@ def _show(trait: Trait, found: list[str]) -> str:
     if len(found) == 1 and found[0].lstrip("-").isdigit():
         return f"{trait.name} {found[0]}"
     return f'{trait.name} "{", ".join(found)}"' if found else f"no {trait.name}"
+
+
+def _scope(trait: Trait) -> str:
+    """The part of the object that was looked at, in the step's words."""
+    parts = {"job": trait.job, "container": trait.container, "init container": trait.init_container}
+    return "".join(f' for {part} "{name}"' for part, name in parts.items() if name)
 
 
 def _events(obj: Obj, _: Trait, snapshot: Snapshot) -> list[str]:
