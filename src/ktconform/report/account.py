@@ -51,6 +51,7 @@ def rows(report: Report, result: ScenarioResult, out: Path | None = None) -> lis
         ("baseline", _before(before, findings) if before else ""),
         ("written", f"{result.file}:{line_of(result)}" if result.file else ""),
         ("history", _history(result)),
+        *(("logged", line) for line in result.logged[:1]),
         ("cluster", result.health),
         *(("source", links.url(source) or source) for source in result.sources[:2]),
         ("source", words.OURS if result.ours else ""),

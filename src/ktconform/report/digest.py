@@ -1,24 +1,16 @@
 """A report, sorted into what a reader asks about. Every format for people starts here."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 from ktconform.report import profiles, words
+from ktconform.report.defects import Defect as Defect
+from ktconform.report.defects import Harm, by_harm, gather, kinds_in_run, tally
 from ktconform.report.model import Known, Outcome, Report, ScenarioResult
 from ktconform.report.verdict import has_regressed, judge
 
 MISMATCH = "these releases cannot run a TrainJob together"
 _UNDESCRIBED = Known(summary="The report does not describe the defect")
-
-
-@dataclass(frozen=True)
-class Defect:
-    """One recorded violation, with the scenarios that it concerns."""
-
-    known: Known
-    ids: list[str]
 
 
 class Digest:
@@ -54,17 +46,33 @@ class Digest:
         return new + [result for result in self.report.scenarios if self.has_regressed(result)]
 
     @cached_property
+    def broken_rules(self) -> dict[str, str]:
+        """The titles of the requirements that those violations break, by id."""
+        return {result.requirement: result.rule or result.title for result in self.violations}
+
+    @cached_property
     def defects(self) -> list[Defect]:
-        return _by_defect(
-            (known, result.id)
+        """The known violations that showed, the gravest first."""
+        return gather(
+            (known, result.id, kinds_in_run(result, step))
             for result in self.having("known-violation")
-            for known in [each.known for each in result.findings if each.known] or [_UNDESCRIBED]
+            for known, step in [(each.known, each.step) for each in result.findings if each.known]
+            or [(_UNDESCRIBED, "")]
         )
+
+    @cached_property
+    def harms(self) -> list[Harm]:
+        return by_harm(self.defects)
+
+    @property
+    def defects_in_brief(self) -> str:
+        scenarios = words.count(self.verdict.counts["known-violation"], "scenario")
+        return f"{words.count(len(self.defects), 'defect')}, in {scenarios}: {tally(self.defects)}"
 
     @cached_property
     def unseen(self) -> list[Defect]:
         """The defects that are recorded for these releases, and did not show."""
-        return _by_defect((known, result.id) for result in self.report.scenarios for known in result.known_not_seen)
+        return gather((known, result.id, ()) for result in self.report.scenarios for known in result.known_not_seen)
 
     def by_reason(self, outcome: Outcome) -> dict[str, list[str]]:
         """Scenario ids by reason, the commonest first."""
@@ -91,7 +99,9 @@ class Digest:
             return "; ".join(self.verdict.reasons)
         tolerated = []
         if counts["known-violation"]:
-            tolerated.append(words.outcome_count("known-violation", counts["known-violation"]))
+            known = words.outcome_count("known-violation", counts["known-violation"])
+            is_alike = len(self.defects) == counts["known-violation"]
+            tolerated.append(known if is_alike else f"{known} ({words.count(len(self.defects), 'defect')})")
         if self._excused:
             tolerated.append(f"{words.count(len(self._excused), 'violation')} that the baseline has too")
         found = f"no violation beyond {' and '.join(tolerated)}" if tolerated else "no violation"
@@ -110,12 +120,3 @@ class Digest:
         if (never := sum(each.needs_containers for each in self.report.scenarios)) and not self.verdict.reasons:
             parts.append(f"{words.count(never, 'scenario')} that need{'s' if never == 1 else ''} real containers")
         return f"not run: {', and '.join(parts)}" if parts else ""
-
-
-def _by_defect(pairs: Iterable[tuple[Known, str]]) -> list[Defect]:
-    defects: dict[str, Defect] = {}
-    for known, name in pairs:
-        ids = defects.setdefault(repr(known), Defect(known, [])).ids
-        if name not in ids[-1:]:
-            ids.append(name)
-    return list(defects.values())

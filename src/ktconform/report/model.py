@@ -205,7 +205,7 @@ class ScenarioResult(Record):
     transcript: Transcript | None = None
     """Of a scenario that broke on one cluster."""
     logged: list[str] = []
-    """The last distinct errors that the controllers logged about its objects."""
+    """The errors that the controllers logged most often about its objects."""
     evidence: str = ""
     """A folder, relative to the report."""
 
@@ -334,6 +334,8 @@ class Report(Record):
     usage: Usage | None = None
     rerun: list[str] = []
     """The arguments of `ktconform run` that choose the same cluster and releases."""
+    folder: str = ""
+    """The `--out` to which it was written."""
     rerun_out: str = "kt-rerun"
     """The `--out` of a rerun, which is never this run's own."""
 

@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import os
 import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -41,6 +43,13 @@ def fragment(name: str) -> str:
 def relative(path: str) -> str:
     """A link to a file, which no name can turn into one with a scheme."""
     return "./" + quote(plain(path))
+
+
+def beside(record: Path, start: Path) -> str:
+    """A link from a page in the folder `start` to the page of a run, if that lies beside its report.json."""
+    page = record.with_name("report.html")
+    is_there = record.name == "report.json" and page.is_file()
+    return f"./{quote(os.fsencode(os.path.relpath(page, start)))}" if is_there else ""
 
 
 @cache

@@ -10,7 +10,6 @@ from ktconform.report import account, reproduction, symptoms
 from ktconform.report.escape import one_line
 from ktconform.report.model import Finding, Look, Request, ScenarioResult, Transcript
 
-_SECONDS_TO_WAIT = 15
 _PATCH_TYPES = {"application/json-patch+json": "json", "application/strategic-merge-patch+json": "strategic"}
 _NAME = re.compile(r"[a-z0-9.-]+")
 _SHORTEST_QUOTE = 12
@@ -129,7 +128,7 @@ class _Script:
         if not self._broken:
             yield "\n# The final check"
         if self._final or not tests:
-            yield f"sleep {_SECONDS_TO_WAIT}" if finding and finding.waited else 'sleep "$PAUSE"'
+            yield "sleep $((5 * PAUSE))" if finding and finding.waited else 'sleep "$PAUSE"'
         if finding:
             yield _echo(f"Expected: {finding.expected}")
         if tests:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ktconform.report import account, profiles, words
+from ktconform.report import account, defects, profiles, words
 from ktconform.report.digest import MISMATCH, Defect, Digest
 from ktconform.report.escape import one_line
 from ktconform.report.model import Outcome, Report
@@ -11,16 +11,17 @@ from ktconform.report.screen import BAD, DOUBT, GOOD, KNOWN, QUIET, STRONG, Scre
 VERDICT_STYLES = {"pass": GOOD, "partial": KNOWN, "fail": BAD, "inconclusive": DOUBT}
 
 _IN_FULL = 25
+_WORST = 5
 _REASONS = 12
 _LOG_LINES = 12
 
 
-def show(report: Report, out: Path | None = None) -> None:
-    """Prints on standard output. `out` is the folder that holds the run's files."""
+def show(report: Report, out: Path | None = None, everything: bool = False) -> None:
+    """Prints on standard output. `out` holds the run's files. `everything` lists each defect, and not the worst few."""
     screen, digest = Screen(), Digest(report)
     _environment(screen, report)
     _violations(screen, digest, out)
-    _known(screen, digest)
+    _known(screen, digest, everything)
     _by_reason(screen, digest, "could-not-test", DOUBT)
     _by_reason(screen, digest, "skipped", KNOWN)
     _profiles(screen, digest)
@@ -55,22 +56,31 @@ def _violations(screen: Screen, digest: Digest, out: Path | None) -> None:
         screen.paragraph(words.some(excused, 12), indent=2)
 
 
-def _known(screen: Screen, digest: Digest) -> None:
-    if digest.defects:
-        scenarios = words.count(digest.verdict.counts["known-violation"], "scenario")
-        screen.heading("KNOWN VIOLATIONS", f"{words.count(len(digest.defects), 'defect')}, in {scenarios}", KNOWN)
-        _defects(screen, digest.defects)
+def _known(screen: Screen, digest: Digest, everything: bool) -> None:
+    found = digest.defects
+    if found:
+        screen.heading("KNOWN VIOLATIONS", digest.defects_in_brief, KNOWN)
+    if everything or len(found) <= _WORST + 1:
+        _defects(screen, found)
+    else:
+        width = max(len(harm.name) for harm in digest.harms)
+        for harm in digest.harms:
+            told = [defects.tally(harm.defects), ", ".join(harm.kinds)]
+            screen.item(f"{len(harm.defects):>2} {harm.name:<{width}} ", "; ".join(filter(None, told)), STRONG)
+        screen.gap()
+        screen.paragraph(f"The worst {_WORST}; report.html and `ktconform report --all` have the rest:", 2, QUIET)
+        _defects(screen, found[:_WORST])
     if digest.unseen:
         screen.heading("NOT SEEN", "known violations of these releases that did not show in this run", STRONG)
         _defects(screen, digest.unseen)
 
 
-def _defects(screen: Screen, defects: list[Defect]) -> None:
-    for defect in defects:
-        known = defect.known
-        first, *others = dict.fromkeys(name.partition("/")[0] for name in defect.ids)
-        facts = [*known.reports, *words.standing(known), *([f"also {words.some(others, 3)}"] if others else [])]
-        screen.item(first.ljust(7), f"{words.defect(known)} [{'; '.join(facts)}]", STRONG)
+def _defects(screen: Screen, found: list[Defect]) -> None:
+    for defect in found:
+        known, (first, *others) = defect.known, defect.rules
+        facts = [known.harm, defect.hits, *known.reports, *words.standing(known)]
+        facts += [f"also {words.some(others, 3)}"] if others else []
+        screen.item(first.ljust(7), f"{words.defect(known)} [{'; '.join(filter(None, facts))}]", STRONG)
 
 
 def _by_reason(screen: Screen, digest: Digest, outcome: Outcome, style: str) -> None:
@@ -108,9 +118,10 @@ def _summary(screen: Screen, digest: Digest, out: Path | None) -> None:
             ("config", words.kueue_config(report)),
             ("gates", words.gates(report)),
             *(("note", note) for note in words.notes(report)),
-            ("only", ", ".join(report.selection.only)),
+            ("only", words.some(report.selection.only, 12)),
             ("baseline", report.baseline.path if report.baseline else ""),
             ("scenarios", words.tally(verdict.counts)),
+            ("broken", words.some(list(digest.broken_rules), 12)),
             ("time", words.cost(report)),
             ("report", str(page) if page and page.is_file() else ""),
         ]

@@ -1,5 +1,6 @@
 """How outcomes, releases and figures are put into words, alike in every format."""
 
+import posixpath
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -41,7 +42,11 @@ def count(number: int, noun: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].rstrip('.')}."
+    return f"{capital(text).rstrip('.')}."
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def some(names: Sequence[str], limit: int) -> str:
@@ -168,17 +173,20 @@ def cost(report: Report) -> str:
 
 
 def defect(known: Known) -> str:
-    return f"{known.summary} ({known.label})" if known.label else known.summary
+    """Its name. A catalogue label means nothing to a reader, and stays in the record."""
+    return known.summary
 
 
 def standing(known: Known) -> list[str]:
     """What there is to say about a known violation, after its upstream reports."""
-    said = {NO_REPORT: not known.reports, fix(known): bool(known.fixed_in), RACY: known.racy}
+    said = {NO_REPORT: not known.reports, fix(known): True, RACY: known.racy}
     return [text for text, holds in said.items() if holds]
 
 
 def fix(known: Known) -> str:
     """A fix, such as `fixed in Kueue v0.19.1`. One that no release known to the suite has is only announced."""
+    if not known.fixed_in:
+        return "no fix"
     if fixes.is_announced_only(known.fixed_in):
         return f"fix announced for {known.fixed_in}, not yet tested"
     return f"fixed in {known.fixed_in}"
@@ -206,5 +214,7 @@ def rerun(report: Report, scenario: str) -> str:
     return shlex.join(["ktconform", "run", *report.rerun, "--only", scenario, "--out", report.rerun_out])
 
 
-def draft_command(scenario: str) -> str:
-    return shlex.join(["ktconform", "bug", "report.json", scenario])
+def draft_command(scenario: str, folder: str = "") -> str:
+    """The command that drafts a bug report, from where the report's `folder` was named."""
+    path = posixpath.join("." if folder.startswith("-") else "", folder, "report.json")
+    return shlex.join(["ktconform", "bug", path, scenario])

@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 
 from ktconform.report import outputs, store
 from ktconform.report.model import Report, ScenarioResult
+from ktconform.runner.logged import errors_in
 from ktconform.spec.reader import RULE_ID
 from ktconform.text import redacted
 
@@ -46,9 +47,11 @@ def save(report: Report, evidence: Mapping[str, Mapping[str, str]], out: Path) -
     """Writes every format, and the evidence. An earlier run's evidence goes, so that none is taken for this run's."""
     if out.resolve() == Path(report.rerun_out).resolve():
         report.rerun_out += "-2"
+    report.folder = os.fspath(out)
     for result in report.scenarios:
         if result.id in evidence and result.outcome != "not-applicable":
             result.evidence = f"{EVIDENCE}/{_folder_of(result)}"
+            result.logged = errors_in(evidence[result.id]) if result.findings else []
     for earlier in (out / EVIDENCE).glob("*") if (out / store.FILE).exists() else ():
         if RULE_ID.fullmatch(earlier.name) or earlier.name == _WITHOUT_ID:
             shutil.rmtree(earlier, ignore_errors=True)

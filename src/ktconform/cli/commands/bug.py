@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ktconform.cli.commands import Commands
+from ktconform.cli.console import say
 from ktconform.errors import BadInput
 
 
@@ -11,14 +12,16 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "bug",
         help="print a draft upstream bug report for a violation",
-        description="Prints a draft bug report in Markdown, with the manifests that reproduce it. Nothing is sent.",
+        description="Prints a draft bug report in Markdown, with a script that reproduces it. Nothing is sent.",
     )
     parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json, or its folder")
     parser.add_argument("id", nargs="?", metavar="ID", help="a scenario or requirement; needed if several broke")
+    parser.add_argument("--script", action="store_true", help="print only the script, which needs kubectl alone")
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ktconform.report import bug, store
+    from ktconform.report import bug, reproduction, script, store, words
+    from ktconform.report.escape import one_line, plain
     from ktconform.report.screen import emit
 
     report = store.load(arguments.report)
@@ -26,5 +29,12 @@ def execute(arguments: argparse.Namespace) -> int:
         result = bug.choose(report, arguments.id)
     except BadInput as error:
         raise BadInput(f"{arguments.report}: {error}") from error
-    emit(bug.draft(report, result))
+    if others := [one_line(each.id) for each in bug.others(report, result)]:
+        say(f"This is {one_line(result.id)}. The same rule broke in other ways in {words.some(others, 5)}.")
+    if not arguments.script:
+        emit(bug.draft(report, result))
+    elif transcript := (result := reproduction.renamed(result)).transcript:
+        emit(plain(script.render(result, transcript)) + "\n")
+    else:
+        raise BadInput(f"{arguments.report}: {result.id} has no script, as its run kept no transcript of it")
     return 0

@@ -23,6 +23,7 @@ def register(commands: Commands) -> None:
     target = parser.add_mutually_exclusive_group()
     target.add_argument("--format", choices=_FORMATS, help="what to print (default: text); github is annotations")
     target.add_argument("--out", type=Path, metavar="DIR", help="write every file of a run into this folder")
+    parser.add_argument("--all", action="store_true", help="in text, list every known defect, and not the worst few")
     parser.add_argument("--exit-code", action="store_true", help="exit as the run did")
 
 
@@ -42,13 +43,15 @@ def execute(arguments: argparse.Namespace) -> int:
     report = store.load(path)
     if arguments.out:
         record = writable_folder(arguments.out) / store.FILE
+        report.folder = str(arguments.out)
         if record.exists() and record.samefile(path):
             outputs.write_drawn(report, arguments.out)
         else:
             outputs.write_all(report, arguments.out)
         say(f"Wrote {arguments.out / 'report.html'}, and the other formats beside it")
     elif arguments.format in (None, "text"):
-        terminal.show(report, path.parent)
+        terminal.show(report, path.parent, arguments.all)
     else:
+        report.folder = str(path.parent)
         emit(importlib.import_module(f"ktconform.report.formats.{arguments.format}").render(report))
     return judge(report).exit_code if arguments.exit_code else 0

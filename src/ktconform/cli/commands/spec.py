@@ -69,14 +69,14 @@ def _show(spec: "Spec", arguments: argparse.Namespace) -> None:
         if not rules:
             raise BadInput(f"no requirement holds all of the words {arguments.search!r}")
     if arguments.known:
-        listing.known_violations(rules)
+        listing.known_violations(rules, arguments.search or "")
     elif arguments.full or (names and all(named(spec, [name]) for name in names)):
         kept = {rule.id for rule in rules}
         listing.in_full(
             spec, [scenario for scenario in scenarios if scenario.requirement in kept], _witnesses(arguments)
         )
     else:
-        listing.overview(rules)
+        listing.overview(rules, spec)
 
 
 def _reference(suite: "Suite") -> "Reference":

@@ -1,11 +1,17 @@
 """A comparison for the terminal, as Markdown and as HTML."""
 
+from pathlib import Path
+
+from ktconform.files import write_atomically
 from ktconform.report import pages, words
 from ktconform.report.diff import wording
 from ktconform.report.diff.changes import Diff, Kind
 from ktconform.report.escape import markdown, markdown_code, one_line
+from ktconform.report.formats import html
 from ktconform.report.formats.markdown import fitted, folded, link
 from ktconform.report.screen import QUIET, TONES, Screen
+
+PAGE = "diff.html"
 
 _TONES = {1: "bad", 3: "doubt", 0: "good"}
 _MARKS = {1: "❌", 3: "⚠️", 0: "✅"}
@@ -52,8 +58,21 @@ def as_markdown(diff: Diff) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def as_html(diff: Diff) -> str:
-    return pages.render("diff.html", assets=["tables.js"], diff=diff, wording=wording, tone=_TONES[diff.exit_code])
+def as_html(diff: Diff, links: tuple[str, str] = ("", "")) -> str:
+    """`links` lead to the old run's own page and the new one's, where there are any."""
+    tone = _TONES[diff.exit_code]
+    return pages.render("diff.html", assets=["tables.js"], diff=diff, wording=wording, tone=tone, links=links)
+
+
+def write(diff: Diff, records: tuple[Path, Path], out: Path) -> None:
+    """Writes the page and the Markdown. A run that has no page beside its record gets one here."""
+    links = []
+    for name, report, record in zip(("old.html", "new.html"), (diff.old, diff.new), records, strict=True):
+        if not (found := pages.beside(record, out)):
+            write_atomically(out / name, html.render(report))
+        links.append(found or pages.relative(name))
+    write_atomically(out / PAGE, as_html(diff, (links[0], links[1])))
+    write_atomically(out / "diff.md", as_markdown(diff))
 
 
 def _in_brief(screen: Screen, diff: Diff, kind: Kind) -> None:

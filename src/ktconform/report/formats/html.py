@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from ktconform.report import account, pages, timeline, words
+from ktconform.report import account, defects, pages, timeline, words
+from ktconform.report.defects import Defect
 from ktconform.report.digest import MISMATCH, Digest
 from ktconform.report.escape import plain
 from ktconform.report.model import Known, Outcome, Report, ScenarioResult
 
 _OPENED = 10
+_RULES_IN_BANNER = 8
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Group:
     title: str
     results: list[ScenarioResult]
     known: Known | None = None
+    defect: Defect | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,10 @@ def render(report: Report) -> str:
         opened={result.id for result in digest.violations[:_OPENED]},
         anchors={result.requirement: result.id for result in reversed(in_order)},
         mismatch_title=words.sentence(MISMATCH),
+        rules_in_banner=_RULES_IN_BANNER,
         account=account,
+        defects=defects,
+        labels=_labels,
         draw=timeline.draw,
         relative_link=_relative_link,
     )
@@ -64,7 +70,7 @@ def _sections(digest: Digest) -> list[Section]:
     excused = [result for result in digest.having("violated") if digest.is_excused(result)]
     return [
         section("violated", "Violations", _grouped(digest.violations + excused, standing)),
-        section("known-violation", "Known violations", _by_defect(tolerated("known-violation"))),
+        section("known-violation", "Known violations", _by_defect(digest.defects, tolerated("known-violation"))),
         section("could-not-test", "Could not test", _grouped(digest.having("could-not-test"), digest.reason)),
         section("skipped", "Skipped", _grouped(digest.having("skipped"), digest.reason)),
         section("not-implemented", "Not implemented", _grouped(tolerated("not-implemented"), _feature)),
@@ -84,14 +90,15 @@ def _grouped(results: Iterable[ScenarioResult], title: Callable[[ScenarioResult]
     return [Group(*group) for group in groups.items()]
 
 
-def _by_defect(results: list[ScenarioResult]) -> list[Group]:
-    """Groups scenarios by defect. One that shows several is listed under its first."""
+def _by_defect(found: list[Defect], results: list[ScenarioResult]) -> list[Group]:
+    """A group for each defect. A scenario that shows several is listed under the gravest."""
+    left = {result.id: result for result in results}
+    return [Group("", [left.pop(name) for name in each.ids if name in left], each.known, each) for each in found]
 
-    def known(result: ScenarioResult) -> Known | None:
-        return next((finding.known for finding in result.findings if finding.known), None)
 
-    groups = _grouped(results, lambda result: repr(known(result)))
-    return [Group("", group.results, known(group.results[0])) for group in groups]
+def _labels(result: ScenarioResult) -> str:
+    """Catalogue labels, which are not shown and which a search still finds."""
+    return " ".join(finding.known.label for finding in result.findings if finding.known and finding.known.label)
 
 
 def _shares(digest: Digest) -> list[tuple[Outcome, float, float]]:

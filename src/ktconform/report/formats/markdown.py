@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ktconform.report import account, profiles, words
+from ktconform.report import account, defects, profiles, words
 from ktconform.report.digest import MISMATCH, Defect, Digest
 from ktconform.report.escape import markdown, markdown_block, markdown_code
 from ktconform.report.model import Outcome, Report, ScenarioResult
@@ -11,7 +11,7 @@ from ktconform.spec import links
 MARKS = {"pass": "✅", "partial": "🟡", "fail": "❌", "inconclusive": "⚠️"}
 
 # GitHub takes 65,536 characters. These are bytes, and the lists below add up to less.
-_LONG_LIST = 21_000
+_LONG_LIST = 18_000
 _LIST = 8_000
 _SHORT_LIST = 3_000
 
@@ -52,8 +52,8 @@ def _blocks(digest: Digest) -> Iterator[str]:
         yield f"### Could not test\n\n{untested}"
     excused = [f"- {markdown_code(name)}" for name in verdict.excused]
     yield folded(f"{words.count(len(excused), 'violation')} that the baseline has too", fitted(excused, _SHORT_LIST))
-    known = words.outcome_count("known-violation", verdict.counts["known-violation"])
-    yield folded(known, fitted(_defects(digest.defects), _LIST + _SHORT_LIST))
+    by_harm = [line for harm in digest.harms for line in _harm(harm)]
+    yield folded(f"Known violations: {digest.defects_in_brief}", fitted(by_harm, 2 * _LIST))
     yield folded("Known violations that did not show", fitted(_defects(digest.unseen), _SHORT_LIST))
     yield folded(words.outcome_count("skipped", verdict.counts["skipped"]), _reasons(digest, "skipped"))
     yield "Every scenario, with its steps and timeline, is in `report.html`."
@@ -61,6 +61,7 @@ def _blocks(digest: Digest) -> Iterator[str]:
 
 def _facts(digest: Digest) -> Iterator[tuple[str, str]]:
     report = digest.report
+    yield "Broken", words.some(list(digest.broken_rules), 12)
     yield "Tested", words.setting(report)
     yield "Kueue configuration", words.kueue_config(report)
     yield "Feature gates", words.gates(report)
@@ -99,12 +100,18 @@ def _violation(report: Report, result: ScenarioResult) -> str:
     return f"{heading}\n\n{markdown_block(account.text(report, result))}"
 
 
-def _defects(defects: Iterable[Defect]) -> list[str]:
+def _harm(harm: defects.Harm) -> list[str]:
+    title = f"- **{markdown(words.capital(harm.name), 100)}**: {defects.tally(harm.defects)}"
+    return [title, *(f"  {line}" for line in _defects(harm.defects))]
+
+
+def _defects(found: Iterable[Defect]) -> list[str]:
     def told(defect: Defect) -> str:
         facts = [*map(link, defect.known.reports), *map(markdown, words.standing(defect.known))]
+        facts += [markdown(defect.hits, 200)] if defect.hits else []
         return f"- {markdown(words.defect(defect.known), 300)}: {'; '.join(facts)}. {_ids(defect.ids)}"
 
-    return list(map(told, defects))
+    return list(map(told, found))
 
 
 def _reasons(digest: Digest, outcome: Outcome) -> str:

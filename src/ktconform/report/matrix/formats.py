@@ -1,8 +1,6 @@
 """The table for the terminal, as Markdown and as HTML."""
 
-import os
 from pathlib import Path
-from urllib.parse import quote
 
 from ktconform.files import write_atomically
 from ktconform.report import pages, words
@@ -58,9 +56,7 @@ def as_html(table: Table, out: Path | None = None) -> str:
     """The page, to be written to `out`. It links to each run's own page, if that lies beside its report."""
 
     def page_of(run: Run) -> str:
-        page = run.path.with_name("report.html")
-        linked = out is not None and run.path.name == "report.json" and page.is_file()
-        return f"./{quote(os.fsencode(os.path.relpath(page, out)))}" if linked else ""
+        return pages.beside(run.path, out) if out else ""
 
     assets = ["matrix.css", "tables.js"]
     return pages.render("matrix.html", assets=assets, table=table, tables=tables, page_of=page_of, why=why)

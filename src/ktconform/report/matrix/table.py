@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ktconform.errors import BadInput
-from ktconform.report import profiles, words
+from ktconform.report import defects, profiles, words
 from ktconform.report.digest import Digest
 from ktconform.report.model import Known, Outcome, Report, Selection
 from ktconform.report.verdict import RAN
@@ -110,7 +110,7 @@ class Table:
             scenarios[words.defect(defect.known)].update(defect.ids)
         return [
             (each, sorted(scenarios[name]), [_seen(run, each, scenarios[name]) for run in self.comparable])
-            for name, each in known.items()
+            for name, each in sorted(known.items(), key=lambda item: defects.gravity(item[1]))
         ]
 
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ktconform.files import write_atomically
-from ktconform.report import pages
+from ktconform.files import read_yaml, write_atomically
+from ktconform.report import defects, pages
 from ktconform.report.site import facts, threads
 from ktconform.report.site.reference import NOTATION, Reference
 from ktconform.spec.model import Feature, Requirement, Scenario, Spec
+from ktconform.spec.profiles import profiles
 
 INDEX = "index.html"
 
@@ -21,7 +22,8 @@ def write(spec: Spec, reference: Reference, witnesses: Mapping[str, str], out: P
 
 def render(spec: Spec, reference: Reference, witnesses: Mapping[str, str]) -> dict[str, str]:
     """Pages by file name. `witnesses` says, by requirement id, what the requirement has been shown to fail on."""
-    founding = threads.load(spec)
+    founding, glossary = threads.load(spec), read_yaml(Path(__file__).with_name("glossary.yaml"))
+    used = {feature.profile for feature in spec.features}
 
     def page(template: str, **context: Any) -> str:
         return pages.render(
@@ -30,6 +32,9 @@ def render(spec: Spec, reference: Reference, witnesses: Mapping[str, str]) -> di
             assets=["site.css", "tables.js", "site.js"],
             spec=spec,
             facts=facts,
+            defects=defects,
+            profiles={name: each for name, each in profiles().items() if name in used},
+            glossary=glossary,
             reference=reference,
             notation=NOTATION,
             witnesses=witnesses,
@@ -42,7 +47,7 @@ def render(spec: Spec, reference: Reference, witnesses: Mapping[str, str]) -> di
         )
 
     return {
-        **{name: page(name, here=name) for name in (INDEX, "known.html", "steps.html")},
+        **{name: page(name, here=name) for name in (INDEX, "known.html", "steps.html", "glossary.html")},
         **{thread.page: page("thread.html", here="", thread=thread) for thread in founding},
         **{page_of(feature): page("feature.html", here="", feature=feature) for feature in spec.features},
     }

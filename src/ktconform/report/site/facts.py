@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from ktconform.report import fixes
+from ktconform.report import defects as known_defects
+from ktconform.report import fixes, words
 from ktconform.report.model import Known
 from ktconform.spec.model import Requirement, Scenario, Spec, Status, Symptom
+from ktconform.spec.profiles import Profile
 
 STATUSES: dict[Status, tuple[str, str]] = {
     "shipped": ("good", "Releases that have the feature must keep the rule."),
@@ -14,8 +16,18 @@ STATUSES: dict[Status, tuple[str, str]] = {
 }
 """The tone and meaning of each."""
 
+BASES = {
+    "upstream": ("good", "upstream's promise", "An upstream thread or document says so."),
+    "code": ("neutral", "upstream's code", "Upstream's code does so. The rule cites no thread or document."),
+    "today": ("neutral", "today's behaviour", "Releases do so today, and we expect better. It yields to that rule."),
+    "ours": ("info", "our expectation", "Upstream has promised nothing. The rule is what this suite expects."),
+}
+"""What a rule rests on: the tone, name and meaning of each."""
+
 NO_WITNESS = "none: no release or planted fault is recorded on which it fails"
 
+_CODE = re.compile(r":[\w./-]+\.(go|yaml)(@|$)")
+_TERM = re.compile(r"\bno fix\b|\bno upstream report\b|\bfix announced\b|\S+")
 _NEEDS = {
     "nodes": "nodes of its own",
     "containers": "real containers",
@@ -32,9 +44,21 @@ def spelt(releases: str) -> str:
     return re.sub(r"\b([A-Z][A-Za-z]+)\b(?! from | before )", r"any \1", releases)
 
 
-def marks(rule: Requirement) -> list[tuple[str, str]]:
+def basis(rule: Requirement, spec: Spec | None = None) -> str:
+    """A key of BASES; empty for a rule that cites nothing, or that no release is held to."""
+    if rule.ours:
+        return "ours"
+    if not rule.sources or rule.status != "shipped":
+        return ""
+    if spec and any(other.ours for other in replaced_by(spec, rule)):
+        return "today"
+    return "code" if all(_CODE.search(source) for source in rule.sources) else "upstream"
+
+
+def marks(rule: Requirement, spec: Spec | None = None) -> list[tuple[str, str]]:
     """The tone and text of what sets it apart in a list."""
     found = [] if rule.status == "shipped" else [(STATUSES[rule.status][0], str(rule.status))]
+    found += [BASES[key][:2] for key in ("ours", "today") if key == basis(rule, spec)]
     if any(not known.releases.ends for known in rule.known):
         return [*found, ("warn", "known violation")]
     if any(fixes.is_announced_only(known.releases.ends) for known in rule.known):
@@ -44,9 +68,15 @@ def marks(rule: Requirement) -> list[tuple[str, str]]:
 
 def fix_badge(known: Known) -> tuple[str, str]:
     """The tone and text that say how far a known violation is mended."""
-    if not known.fixed_in:
-        return "warn", "no fix"
-    return ("warn", "fix announced") if fixes.is_announced_only(known.fixed_in) else ("good", "fixed")
+    return known_defects.MENDINGS[known_defects.mending(known)][:2]
+
+
+def how_to_run(profile: Profile) -> str:
+    return (
+        f"It needs {profile.needs}, and runs with `--profile {profile.name}`."
+        if profile.needs
+        else "In the default run."
+    )
 
 
 def conditions(rule: Requirement, scenario: Scenario) -> list[str]:
@@ -61,14 +91,9 @@ def symptom(recorded: Symptom) -> str:
 
 
 def defects(rules: Iterable[Requirement]) -> list[tuple[Known, list[Requirement]]]:
-    """Each known violation once, with the requirements that it breaks. Those without a fix come first."""
-    found: dict[str, tuple[Known, list[Requirement]]] = {}
-    for rule in rules:
-        for known in map(Known.of, rule.known):
-            broken = found.setdefault(repr(known), (known, []))[1]
-            if rule not in broken:
-                broken.append(rule)
-    return sorted(found.values(), key=lambda defect: (bool(defect[0].fixed_in), fix_badge(defect[0])[0] == "good"))
+    """Each known violation once, the gravest first, with the requirements that it breaks."""
+    by_id = {rule.id: rule for rule in rules}
+    return [(each.known, [by_id[name] for name in each.rules]) for each in known_defects.in_spec(by_id.values())]
 
 
 def replaced_by(spec: Spec, rule: Requirement) -> list[Requirement]:
@@ -86,5 +111,10 @@ def searched(rule: Requirement) -> str:
 
 
 def matches(rule: Requirement, query: str) -> bool:
-    text = searched(rule)
-    return all(word in text for word in query.lower().split())
+    said = (each for known in map(Known.of, rule.known) for each in (known.harm, *words.standing(known)))
+    return holds(f"{searched(rule)} {' '.join(said)}", query)
+
+
+def holds(text: str, query: str) -> bool:
+    """Whether it has every word of a search. A phrase such as `no fix` must be there whole."""
+    return all(term in text.lower() for term in _TERM.findall(" ".join(query.lower().split())))

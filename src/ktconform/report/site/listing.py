@@ -3,26 +3,36 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from ktconform.report import words
+from ktconform.report import defects, words
 from ktconform.report.model import Known
 from ktconform.report.screen import KNOWN, QUIET, STRONG, Screen
 from ktconform.report.site import facts
 from ktconform.report.site.reference import NOTATION, Reference
 from ktconform.spec import links
 from ktconform.spec.model import Requirement, Scenario, Spec
+from ktconform.spec.profiles import profiles
 
 
-def overview(rules: Sequence[Requirement]) -> None:
+def overview(rules: Sequence[Requirement], spec: Spec | None = None) -> None:
     screen = Screen()
     width = max((len(rule.id) for rule in rules), default=0)
-    for (_, title), members in groupby(rules, lambda rule: (rule.file, rule.feature)):
+    order = ["", *profiles()]
+    rules, before = sorted(rules, key=lambda rule: order.index(_profile_of(rule))), ""
+    for (name, _, title), members in groupby(rules, lambda rule: (_profile_of(rule), rule.file, rule.feature)):
+        if name != before:
+            screen.heading(f"PROFILE {name}", f"{profiles()[name].covers}. {facts.how_to_run(profiles()[name])}", KNOWN)
+        before = name
         screen.heading(title)
         for rule in members:
-            marks = [text for _, text in facts.marks(rule)]
+            marks = [text for _, text in facts.marks(rule, spec)]
             screen.item(rule.id.ljust(width + 1), rule.title + (f" [{', '.join(marks)}]" if marks else ""), QUIET)
     scenarios = words.count(sum(len(rule.scenarios) for rule in rules), "scenario")
     screen.gap()
     screen.paragraph(f"{words.count(len(rules), 'requirement')}, {scenarios}. `ktconform spec ID` shows one in full.")
+
+
+def _profile_of(rule: Requirement) -> str:
+    return rule.scenarios[0].profile if rule.scenarios else ""
 
 
 def in_full(spec: Spec, scenarios: Sequence[Scenario], witnesses: Mapping[str, str]) -> None:
@@ -39,14 +49,21 @@ def in_full(spec: Spec, scenarios: Sequence[Scenario], witnesses: Mapping[str, s
                 screen.verbatim("\n".join(list(words.step_lines([step]))[1:]), prefix="    ")
 
 
-def known_violations(rules: Sequence[Requirement]) -> None:
-    screen = Screen()
-    defects = facts.defects(rules)
-    for known, broken in defects:
-        screen.heading(words.some([rule.id for rule in broken], 3), words.defect(known), KNOWN)
-        screen.rows([*(("breaks", rule.title) for rule in broken), *_known_rows(known)])
+def known_violations(rules: Sequence[Requirement], search: str = "") -> None:
+    """By harm. A `search` that is about a defect's own words leaves out the other defects of its rule."""
+    screen, titles, found = Screen(), {rule.id: rule.title for rule in rules}, defects.in_spec(rules)
+    told = [(each, " ".join([each.known.summary, each.known.harm, *words.standing(each.known)])) for each in found]
+    found = [each for each, text in told if facts.holds(text, search)] or found
+    for harm in defects.by_harm(found):
+        screen.heading(harm.name.upper(), harm.meaning)
+        for defect in harm.defects:
+            screen.heading(words.some(defect.rules, 3), words.defect(defect.known), KNOWN)
+            screen.rows(("breaks", titles[name]) for name in defect.rules)
+            screen.rows([("seen on", ", ".join(defect.kinds)), *_known_rows(defect.known)])
     screen.gap()
-    screen.paragraph(f"{words.count(len(defects), 'known violation')}.")
+    screen.paragraph(
+        f"{words.count(len(found), 'defect')}: {defects.tally(found)}." if found else "0 known violations."
+    )
 
 
 def steps(reference: Reference) -> None:
@@ -68,6 +85,7 @@ def _known_rows(known: Known) -> list[tuple[str, str]]:
 
 
 def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) -> None:
+    basis = facts.basis(rule, spec)
     screen.heading(rule.id, rule.title)
     for paragraph in filter(None, rule.prose.split("\n\n")):
         screen.gap()
@@ -75,13 +93,14 @@ def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) ->
     screen.gap()
     screen.rows(
         [
-            ("status", rule.status),
+            ("basis", ": ".join(facts.BASES[basis][1:]) if basis else ""),
+            ("status", "" if basis in ("ours", "today") and rule.status == "shipped" else rule.status),
+            ("profile", _profile_of(rule)),
             ("releases", facts.releases(rule)),
             ("also", ", ".join(rule.aliases)),
             ("replaces", rule.replaces),
             *(("yields to", f"{other.id}, where that passes") for other in facts.replaced_by(spec, rule)),
             *(("source", links.url(source) or source) for source in rule.sources),
-            ("source", words.OURS if rule.ours else ""),
             *(("declined", facts.symptom(each)) for each in rule.declined),
             ("witness", witness),
             ("written", f"{rule.file}:{rule.line}"),
@@ -93,6 +112,7 @@ def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) ->
         screen.rows(
             [
                 *_known_rows(known),
+                ("harm", known.harm),
                 ("scenarios", ", ".join(recorded.scenarios)),
                 *(("symptom", facts.symptom(each)) for each in recorded.symptoms),
             ]

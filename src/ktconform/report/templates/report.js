@@ -1,11 +1,10 @@
 {
   const scenarios = [...document.querySelectorAll(".scenario")];
-  const filters = [...document.querySelectorAll("[data-filter]")];
-  const search = document.getElementById("search");
-  const requirements = new Set(scenarios.map((each) => each.dataset.requirement.toLowerCase()));
+  const idsOf = (scenario) => [scenario.id, ...(scenario.dataset.aliases?.split(" ") ?? [])].map((id) => id.toLowerCase());
+  const rulesOf = (scenario) => [scenario.dataset.requirement.toLowerCase(), ...idsOf(scenario).map((id) => id.split("/")[0])];
+  const requirements = new Set(scenarios.flatMap(rulesOf));
   const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'" };
   const texts = new Map();
-  let outcome = "";
 
   const unopenedBody = (scenario) => scenario.querySelector(":scope > noscript");
 
@@ -24,29 +23,17 @@
         .replace(/<dt>.*?<\/dt>|<span class="command">.*?<\/span>|<figure[^]*?<\/figure>|<\/?var>/g, "")
         .replace(/<[^>]*>/g, " ")
         .replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
-      texts.set(scenario, `${scenario.firstElementChild.textContent} ${written}`.toLowerCase());
+      texts.set(scenario, `${scenario.firstElementChild.textContent} ${scenario.dataset.words ?? ""} ${written}`.toLowerCase());
     }
     return texts.get(scenario);
   }
 
-  function refresh() {
-    const words = searchWords();
-    const has = (scenario, word) =>
-      requirements.has(word) ? scenario.dataset.requirement.toLowerCase() === word : textOf(scenario).includes(word);
-    const keep = (scenario) =>
-      (!outcome || scenario.dataset.outcome === outcome) && words.every((word) => has(scenario, word));
-    showOnly(scenarios, keep, "scenarios");
-    for (const filter of filters) filter.setAttribute("aria-pressed", filter.dataset.filter === outcome);
-    document.getElementById("not-seen")?.toggleAttribute("hidden", Boolean(outcome || words.length));
-  }
+  const has = (scenario, word) =>
+    requirements.has(word) ? rulesOf(scenario).includes(word) : textOf(scenario).includes(word);
+  const view = filtering(scenarios, "scenarios", (scenario, outcome, words) =>
+    (!outcome || scenario.dataset.outcome === outcome) && words.every((word) => has(scenario, word)));
 
-  function reset(text) {
-    outcome = "";
-    search.value = text;
-    refresh();
-  }
-
-  /** A scenario's id opens it. A requirement's id shows its scenarios alone, whatever their outcomes. */
+  /** A scenario's id opens it. A requirement's id shows its scenarios alone, whatever their outcomes. Former ids work too. */
   function follow() {
     let name;
     try {
@@ -54,10 +41,16 @@
     } catch {
       return;
     }
-    const one = scenarios.find((each) => each.id === name);
-    const chosen = one ? [one] : scenarios.filter((each) => each.dataset.requirement === name);
+    const wanted = name.toLowerCase();
+    const one = scenarios.find((each) => each.id === name) ?? scenarios.find((each) => idsOf(each).includes(wanted));
+    const chosen = one ? [one] : scenarios.filter((each) => rulesOf(each).includes(wanted));
+    const other = chosen.length ? null : document.getElementById(name);
+    if (other?.closest("[hidden]")) {
+      view.clear();
+      other.scrollIntoView();
+    }
     if (!chosen.length) return;
-    if (!one || one.hidden) reset(one ? "" : name);
+    if (!one || one.hidden) view.clear(one ? "" : name);
     for (const scenario of chosen) {
       unpack(scenario);
       scenario.open = true;
@@ -67,16 +60,8 @@
   }
 
   document.addEventListener("toggle", ({ target }) => target.matches(".scenario") && unpack(target), true);
-  search.addEventListener("input", refresh);
-  for (const filter of filters) {
-    filter.addEventListener("click", () => {
-      outcome = filter.dataset.filter === outcome ? "" : filter.dataset.filter;
-      if (!filter.dataset.filter) search.value = "";
-      refresh();
-    });
-  }
   addEventListener("hashchange", follow);
-  // A link to the address that is already shown raises no hashchange.
-  document.addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && follow());
+  // A link to the address that is already shown raises no hashchange, and its popstate has just undone the last `follow`.
+  document.addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && setTimeout(follow));
   addEventListener("load", follow);
 }

@@ -1,26 +1,17 @@
 // Search and filter for a page of `[data-row]` elements. `data-words` adds to a row's text, and `data-tags` is what filters match.
 if (document.getElementById("search")) {
   const rows = [...document.querySelectorAll("[data-row]")];
-  const filters = [...document.querySelectorAll("[data-filter]")];
-  const search = document.getElementById("search");
   const texts = new Map(rows.map((row) => [row, `${row.textContent} ${row.dataset.words ?? ""}`.toLowerCase()]));
-  let tag = "";
+  const view = filtering(rows, document.getElementById("shown").dataset.noun, (row, filter, words) =>
+    (!filter || (row.dataset.tags ?? "").split(" ").includes(filter)) && words.every((word) => texts.get(row).includes(word)));
 
-  const refresh = () => {
-    const words = searchWords();
-    const keep = (row) =>
-      (!tag || row.dataset.tags.split(" ").includes(tag)) && words.every((word) => texts.get(row).includes(word));
-    showOnly(rows, keep, document.getElementById("shown").dataset.noun);
-    for (const filter of filters) filter.setAttribute("aria-pressed", filter.dataset.filter === tag);
+  /** A link to what the filters hide clears them. */
+  const follow = () => {
+    const target = document.querySelector(":target");
+    if (!target?.closest("[hidden]")) return;
+    view.clear();
+    target.scrollIntoView();
   };
-  search.addEventListener("input", refresh);
-  for (const filter of filters) {
-    filter.addEventListener("click", () => {
-      tag = filter.dataset.filter === tag ? "" : filter.dataset.filter;
-      if (!filter.dataset.filter) search.value = "";
-      refresh();
-    });
-  }
-  // Going back to a page restores the text of its search box, and raises no input event.
-  addEventListener("pageshow", refresh);
+  addEventListener("hashchange", follow);
+  addEventListener("load", follow);
 }
