@@ -81,6 +81,11 @@ def test_settings_features_and_the_shard_are_passed_on(tmp_path):
     assert (tmp_path / "arguments").read_text().splitlines()[2:-1] == [*words, "--features=a b", "--features=c"]
 
 
+def test_the_profiles_are_passed_on(tmp_path):
+    run_step(tmp_path, PROFILE="default,kinds")
+    assert (tmp_path / "arguments").read_text().splitlines()[2:-1] == ["--profile=default,kinds"]
+
+
 def test_a_merge_with_a_shard_missing_fails_the_step(tmp_path):
     scenario = {"id": "TOL-02/a", "requirement": "TOL-02", "title": "t", "outcome": "passed"}
     shard = {"index": 1, "count": 2, "whole": ["TOL-02/a", "TOL-02/b"], "own": ["TOL-02/a"]}

@@ -1,20 +1,25 @@
 """The pages, in Chromium."""
 
+import re
 from pathlib import Path
 
 import pytest
 import report_samples as samples
 from playwright.sync_api import expect
 
+from ktconform.cli.main import main
+from ktconform.rehearsal.render import outputs as rehearsals
 from ktconform.report import outputs
 from ktconform.report.diff import changes
 from ktconform.report.diff import formats as diffs
 from ktconform.report.formats import html
 from ktconform.report.matrix import formats as matrices
 from ktconform.report.matrix.table import arrange
+from ktconform.report.model import Known
 from ktconform.report.site import build
 
 expect.set_options(timeout=60_000)
+KEPT_REHEARSAL = Path(__file__).parent.parent / "rehearsal" / "kept" / "rehearsal-format-1.json"
 
 
 def shown(page):
@@ -175,3 +180,104 @@ def test_every_page_of_the_real_site_fits_a_phone(visit, ktconform, tmp_path):
     for path in tmp_path.glob("*.html"):
         page.goto(path.as_uri())
         assert fits(page) and is_dark(page), path.name
+
+
+def visible(page):
+    return page.locator("[data-row]:not([hidden])").count()
+
+
+@pytest.fixture(scope="module")
+def every_page(tmp_path_factory):
+    out, run = tmp_path_factory.mktemp("pages"), samples.mixed()
+    run.scenarios.append(
+        samples.scenario("SEL-02/a", "known-violation", findings=[samples.finding(known=samples.RACE)])
+    )
+    outputs.write_all(run, out)
+    diffs.write(changes.compare(samples.large(3), run), (out / "gone.json", out / "report.json"), out)
+    matrices.write_all(arrange([(out / "report.json", run)], samples.spec()), out)
+    (out / "rehearsal.html").write_text(rehearsals.html(rehearsals.load(KEPT_REHEARSAL)), encoding="utf-8")
+    assert main(["spec", "--out", str(out)]) == 0
+    return out
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "button"),
+    [
+        ("report", "TOL-0", "Passed"),
+        ("index", "toleration", "Ever violated"),
+        ("known", "TrainJob", "No fix"),
+        ("rehearsal", "TrainJob lab/s", "Broken"),
+        ("diff", "stale", ""),
+        ("matrix", "stale", ""),
+        ("steps", "deletes", ""),
+    ],
+)
+def test_search_and_filter_outlive_a_reload_and_back_undoes_them(visit, every_page, name, words, button):
+    page = visit(every_page / f"{name}.html")
+    rows, counts = page.locator("[data-row]:not([hidden])"), [visible(page)]
+    if button:
+        page.get_by_role("button", name=re.compile(f"^{button}")).click()
+        counts.append(visible(page))
+    page.get_by_role("searchbox").press_sequentially(words)
+    narrowed = visible(page)
+    assert 0 < narrowed < counts[-1] and len(set(counts)) == len(counts)
+    page.reload()
+    expect(page.get_by_role("searchbox")).to_have_value(words)
+    expect(rows).to_have_count(narrowed)
+    page.goto((every_page / "glossary.html").as_uri())
+    for count in (narrowed, *reversed(counts)):
+        page.go_back()
+        expect(rows).to_have_count(count)
+    expect(page.get_by_role("searchbox")).to_have_value("")
+
+
+def test_a_profile_is_chosen_in_the_address(visit):
+    page = visit(html.render(samples.profiled()), "?profile=topology&filter=nonsense")
+    assert shown(page) == ["TAS-01/a", "TAS-01/b"]
+    page.get_by_label("Filter by profile").select_option("kueue")
+    assert page.url.endswith("?profile=kueue") and shown(page) == ["TOL-01/a", "TOL-01/b"]
+    expect(page.get_by_label("Profiles").get_by_role("row").last).to_contain_text("--profile kinds")
+
+
+def test_a_search_from_far_down_shows_its_first_hit(visit):
+    page = visit(html.render(samples.large(300)))
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.keyboard.press("/")
+    page.keyboard.type("case")
+    first, bar = (page.locator(each).first.bounding_box() for each in ("[data-row]", ".toolbar"))
+    assert bar["y"] + bar["height"] <= first["y"] < 800
+
+
+def test_no_fix_finds_no_fixed_defect(visit, every_page):
+    page = visit(every_page / "known.html", "?q=no+fix")
+    assert set(page.locator("[data-row]:not([hidden]) > .badge").all_inner_texts()) == {"no fix"}
+
+
+def test_a_red_page_leads_with_its_rules_and_back_returns_from_one(visit, report):
+    page = visit(report, "?filter=skipped")
+    page.get_by_label("Broken rules").get_by_role("link", name="TOL-02").click()
+    expect(page.locator("[data-row]:not([hidden])")).to_have_count(2)
+    page.go_back()
+    expect(page.locator("[data-row]:not([hidden])")).to_have_id("RUN-01/logs")
+
+
+def test_a_former_id_leads_to_its_rule(visit, every_page):
+    run = samples.report(samples.scenario(), samples.scenario("ADM-11/a", aliases=["KUE-01/a"]))
+    assert shown(visit(html.render(run), "#KUE-01")) == ["ADM-11/a"]
+    expect(visit(html.render(run), "#KUE-01/a").locator("[id='ADM-11/a'] .gherkin")).to_be_visible()
+    expect(visit(every_page / "index.html", "?filter=proposed#KUE-01").locator("#ADM-11")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("side", "name"), [("old", "BIG-00/case-0"), ("new", "TOL-02/matching")])
+def test_a_row_of_a_diff_leads_to_each_run(visit, every_page, side, name):
+    page = visit(every_page / "diff.html")
+    page.locator("[data-row]", has_text=name).get_by_title(f"In the {side} report").click()
+    expect(page.locator(f"[id='{name}'] .contrast")).to_be_in_viewport()
+
+
+def test_the_matrix_keeps_its_headers_in_view(visit):
+    defects = [samples.finding(known=Known(summary=f"Defect {number}")) for number in range(60)]
+    run = samples.report(samples.scenario(outcome="known-violation", findings=defects))
+    page = visit(matrices.as_html(arrange([(Path("run"), run)], samples.spec())))
+    page.get_by_text("Defect 59").scroll_into_view_if_needed()
+    expect(page.get_by_role("columnheader", name="Defect")).to_be_in_viewport()

@@ -80,6 +80,8 @@ def _standing(report: Report, profile: Profile) -> Standing:
     word: ProfileWord = "partial" if verdict.word == "pass" and (remarks or not counts["passed"]) else verdict.word
     if word != "fail" and any(not crash.scenario for crash in report.crashes):
         word, remarks = "inconclusive", [*remarks, "a controller crashed, on no scenario that is known"]
+    if counts["skipped"] and all(result.needs_containers for result in own if result.outcome == "skipped"):
+        remarks.append("the local cluster runs no containers")
     return Standing(profile, word, counts, (*remarks, *_beyond_the_counts(verdict)))
 
 

@@ -68,8 +68,9 @@ def _known(screen: Screen, digest: Digest, everything: bool) -> None:
             told = [defects.tally(harm.defects), ", ".join(harm.kinds)]
             screen.item(f"{len(harm.defects):>2} {harm.name:<{width}} ", "; ".join(filter(None, told)), STRONG)
         screen.gap()
-        screen.paragraph(f"The worst {_WORST}; report.html and `ktconform report --all` have the rest:", 2, QUIET)
-        _defects(screen, found[:_WORST])
+        screen.paragraph("The worst few; report.html and `ktconform report --all` have the rest:", 2, QUIET)
+        gravest = {each.rules[0]: each for each in reversed(found)}
+        _defects(screen, [each for each in found if each is gravest[each.rules[0]]][:_WORST])
     if digest.unseen:
         screen.heading("NOT SEEN", "known violations of these releases that did not show in this run", STRONG)
         _defects(screen, digest.unseen)

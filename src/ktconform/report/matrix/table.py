@@ -19,8 +19,8 @@ from ktconform.spec.versions import Version
 Standing = Literal["conforms", "works", "partial", "separate", "fails", "mismatched", "inconclusive"]
 
 STANDINGS: dict[Standing, tuple[str, str, str]] = {
-    "conforms": ("good", "✅", "every scenario of its profiles that applies ran, and none broke"),
-    "works": ("good", "✅", "every scenario of its profiles that applies ran, and only known violations broke"),
+    "conforms": ("good", "✅", "the profiles that ran pass, and no scenario broke"),
+    "works": ("good", "✅", "the profiles that ran pass, and only known violations broke"),
     "partial": ("warn", "🟡", "no new violation was seen, but scenarios were skipped or not selected"),
     "separate": ("neutral", "➖", "no new violation was seen, but this Kueue does not queue TrainJobs"),  # noqa: RUF001
     "fails": ("bad", "❌", "a rule broke in a way that is not recorded, or a controller crashed"),

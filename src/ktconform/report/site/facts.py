@@ -19,7 +19,7 @@ STATUSES: dict[Status, tuple[str, str]] = {
 BASES = {
     "upstream": ("good", "upstream's promise", "An upstream thread or document says so."),
     "code": ("neutral", "upstream's code", "Upstream's code does so. The rule cites no thread or document."),
-    "today": ("neutral", "today's behaviour", "Releases do so today, and we expect better. It yields to that rule."),
+    "today": ("neutral", "today's behaviour", "Releases do so today. Another rule says what we expect instead."),
     "ours": ("info", "our expectation", "Upstream has promised nothing. The rule is what this suite expects."),
 }
 """What a rule rests on: the tone, name and meaning of each."""
