@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 import report_samples as samples
@@ -83,8 +84,8 @@ def test_a_draft_names_the_other_defects_of_its_rule(ktconform, saved):
 
 def test_the_pages_command_for_a_draft_works_where_the_run_was_made(ktconform, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run = samples.mixed()
-    saving.save(run, {}, tmp_path.relative_to(tmp_path) / "out")
+    run = report(scenario(outcome="violated", evidence=""))
+    saving.save(run, {}, Path("out"))
     assert "<code>ktconform bug out/report.json TOL-02/matching</code>" in html.render(run)
     assert ktconform("bug", "out/report.json", "TOL-02/matching").code == 0
 

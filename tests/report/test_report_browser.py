@@ -206,7 +206,7 @@ def every_page(tmp_path_factory):
         ("report", "TOL-0", "Passed"),
         ("index", "toleration", "Ever violated"),
         ("known", "TrainJob", "No fix"),
-        ("rehearsal", "TrainJob lab/s", "Broken"),
+        ("rehearsal", "finetune", "Broken"),
         ("diff", "stale", ""),
         ("matrix", "stale", ""),
         ("steps", "deletes", ""),
