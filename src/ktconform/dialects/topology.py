@@ -6,6 +6,10 @@ from collections.abc import Iterable, Iterator
 from ktconform.kube.objects import Obj, dig
 
 HOSTNAME = "kubernetes.io/hostname"
+WORKLOAD, SLICE_OF = "kueue.x-k8s.io/workload", "kueue.x-k8s.io/workload-slice-name"
+"""The annotations by which a Pod names its Workload, and the first of a job whose Workloads replace each other."""
+POD_SET = "kueue.x-k8s.io/podset"
+"""The label by which a Pod names its pod set."""
 
 Domain = tuple[tuple[str, str], ...]
 """The node labels that name one rack, node or the like, from the highest level down."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ktconform.kube.history import Change
 from ktconform.kube.objects import describe, uid_of
-from ktconform.observe.invariants import jobs, pods, quota, workloads
+from ktconform.observe.invariants import jobs, pods, quota, topology, workloads
 from ktconform.observe.invariants.state import Circumstances, InvariantState
 
 __all__ = ["INVARIANTS", "Audit", "Breach", "Circumstances", "audit", "check"]
@@ -27,6 +27,8 @@ INVARIANTS: dict[str, tuple[str, Test]] = {
     "INV-10": ("Kueue leaves the overrides of others as they are", jobs.overrides_respected),
     "INV-11": ("inactive and finished Workloads stay out", workloads.stays_out),
     "INV-12": ("what Kueue does not manage it does not touch", jobs.left_alone),
+    "INV-13": ("no node is booked twice", topology.booked_once),
+    "INV-14": ("Pods sit where they were assigned", topology.where_assigned),
     "INV-15": ("reservations stay within the limits of a tree of cohorts", quota.within_limits),
     # No single history shows this one; `multikueue.audit` looks at several.
     "INV-16": ("a job runs on one worker at most, under quota there and on the manager", lambda _: None),

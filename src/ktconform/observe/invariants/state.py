@@ -46,7 +46,9 @@ class InvariantState:
         self.given = circumstances
         self.snapshot = Snapshot()
         self.settings: dict[tuple[str, str], list[Change]] = {}
-        """Every version of each flavor, ClusterQueue and Cohort, by kind and name."""
+        """Every version of each flavor, ClusterQueue, Cohort and Node, by kind and name."""
+        self.workloads: dict[tuple[str, str], list[Change]] = {}
+        """Every version of each Workload, by namespace and name."""
         self.reserved: dict[str, int] = {}
         """By Workload, the revision of its latest reservation."""
         self.started: dict[str, int] = {}
@@ -68,7 +70,7 @@ class InvariantState:
     def enter(self, change: Change) -> None:
         self.change, self.before = change, self.snapshot.apply(change)
         kind = change.obj["kind"]
-        if kind in ("ResourceFlavor", "ClusterQueue", "Cohort"):
+        if kind in ("ResourceFlavor", "ClusterQueue", "Cohort", "Node"):
             self.settings.setdefault((kind, name_of(change.obj)), []).append(change)
         elif kind == "Workload":
             self._enter_workload()
@@ -77,6 +79,8 @@ class InvariantState:
 
     def _enter_workload(self) -> None:
         uid, before = uid_of(self.obj), self.before or {}
+        key = (self.obj["metadata"].get("namespace", ""), name_of(self.obj))
+        self.workloads.setdefault(key, []).append(self.change)
         if holds_quota(self.obj) and not holds_quota(before):
             self.reserved[uid] = self.change.revision
         if dig(self.obj, "spec.active") is False and dig(before, "spec.active") is not False:
