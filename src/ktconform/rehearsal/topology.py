@@ -1,53 +1,16 @@
-"""Reading what a job asks of a topology, and where Kueue has placed it."""
+"""Reading what a job asks of a topology. `dialects/topology.py` reads where Kueue has placed it."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ktconform.kube.objects import Obj, dig
+from ktconform.dialects.topology import HOSTNAME, POD_SET, Domain, all_domains, assigned_levels, domains
 from ktconform.rehearsal.kinds import KUEUE
 from ktconform.rehearsal.trees import values_of
 
-HOSTNAME = "kubernetes.io/hostname"
-POD_SET = f"{KUEUE}/podset"
+__all__ = ["HOSTNAME", "POD_SET", "Domain", "all_domains", "assigned_levels", "domains", "requested_levels"]
+
 REQUIRED, PREFERRED, UNCONSTRAINED, SLICE = (
     f"{KUEUE}/podset-{word}-topology" for word in ("required", "preferred", "unconstrained", "slice-required")
 )
-
-Domain = tuple[tuple[str, str], ...]
-"""The node labels that name one rack, node or the like, from the highest level down."""
-
-
-def domains(assignment: Obj) -> Counter[Domain]:
-    """How many Pods of a pod set are assigned to each domain. v1beta1 lists the domains, and v1beta2 packs them."""
-    placed = assignment.get("topologyAssignment") or {}
-    listed = [(each["values"], each["count"]) for each in placed.get("domains", [])]
-    packed = [each for part in placed.get("slices", []) for each in _unpacked(part)]
-    found: Counter[Domain] = Counter()
-    for values, pods in (*listed, *packed):
-        found[tuple(zip(placed["levels"], values, strict=True))] += pods
-    return found
-
-
-def all_domains(assignments: Iterable[Obj]) -> Counter[Domain]:
-    return sum(map(domains, assignments), Counter())
-
-
-def _unpacked(part: Obj) -> Iterator[tuple[list[str], int]]:
-    counts = part["podCounts"]
-    for index in range(part["domainCount"]):
-        values = [_value(level, index) for level in part["valuesPerLevel"]]
-        yield values, counts["individual"][index] if "individual" in counts else counts["universal"]
-
-
-def _value(level: Obj, index: int) -> str:
-    if packed := level.get("individual"):
-        return f"{packed.get('prefix', '')}{packed['roots'][index]}{packed.get('suffix', '')}"
-    return str(level["universal"])
-
-
-def assigned_levels(assignment: Obj) -> list[str]:
-    return list(dig(assignment, "topologyAssignment.levels", []))
 
 
 def requested_levels(manifests: Any) -> list[str]:
