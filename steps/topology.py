@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from ktconform.dialects import marks
 from ktconform.dialects.topology import all_domains
-from ktconform.engine import nodes, update
+from ktconform.engine import claims, nodes, update
 from ktconform.engine.world import World
-from ktconform.kube.objects import Obj, dig, is_deleting, labels_of, name_of, put, reach, uid_of
+from ktconform.kube.objects import Obj, condition, dig, is_deleting, labels_of, name_of, put, reach, uid_of
 from ktconform.language import needs, writers
 from ktconform.language.codecs import pairs
 from ktconform.language.needs import Needs
@@ -17,6 +17,7 @@ from ktconform.language.readers import reads
 from ktconform.language.subjects import Subject
 from ktconform.language.traits import Trait
 from ktconform.language.writers import Surroundings, writes
+from ktconform.observe.checks import CheckResult
 from ktconform.observe.snapshot import Snapshot, is_active, is_gated
 
 _NOWHERE = "nowhere"
@@ -49,6 +50,7 @@ def nodes_in_rack(world: World, names: str, rack: str, block: str, traits: Seque
     """Creates ready nodes with room for one Pod each, and the labels block, rack and kubernetes.io/hostname.
 
     The block is "east" unless one is named. Pods that are described from here on are scheduled, on such nodes only.
+    A block that is named after one of these nodes gets the node's whole name, with the scenario's prefix.
     """
     nodes.add(world, names.split(", "), block or "east", rack, traits)
 
@@ -74,6 +76,37 @@ def node_turns_unready(world: World, node: str) -> None:
 def pod_on_node_ends(world: World, name: str, node: str, outcome: str) -> None:
     """Writes the status that a kubelet would, or Kubernetes after the loss of the node."""
     nodes.end_pods(world, name, node, "Failed" if outcome == "fails" else "Succeeded")
+
+
+@phrase(
+    'the Pod of "{name}" on the node "{node}" is resized to "{requests}"',
+    role="request",
+    needs=lambda name, node: needs.of_job(name) + _of_node(node),
+)
+def pod_is_resized(world: World, name: str, node: str, requests: str) -> None:
+    """Changes the requests of its first container in place."""
+    nodes.resize_pods(world, name, node, pairs(requests.split(", ")))
+
+
+@phrase('the request is refused, or else "{name}" is placed whole or not at all', role="answer", needs=needs.of_job)
+def refused_or_placed_whole(world: World, name: str) -> None:
+    """If the job is accepted, Kueue decides on its Workload, and never assigns nodes to only some of its Pods."""
+    assert world.answer
+    world.require_relevant_refusal()
+    if world.answer.refusal:
+        return
+    subject = Subject.parse(f'the Workload of "{name}"')
+
+    def is_decided(workload: Obj, _: Snapshot) -> CheckResult:
+        return CheckResult(bool(condition(workload, "QuotaReserved")), "Kueue has not decided on it")
+
+    def is_placed_in_part(workload: Obj, _: Snapshot) -> CheckResult:
+        assignments = dig(workload, "status.admission.podSetAssignments", [])
+        placed, count = all_domains(assignments).total(), sum(each["count"] for each in assignments)
+        return CheckResult(placed != count, f"accepted, and {placed} of its {count} Pods are assigned")
+
+    world.observer.eventually(world.step.text, claims.of_each(world, subject, is_decided))
+    world.observer.never(world.step.text, claims.of_each(world, subject, is_placed_in_part, of_any=True))
 
 
 @writes("levels")
@@ -119,6 +152,12 @@ def _assignment(workload: Obj, trait: Trait, _: Snapshot) -> list[str]:
 @reads("unhealthy nodes")
 def _unhealthy_nodes(workload: Obj, *_: object) -> list[str]:
     return [node["name"] for node in dig(workload, "status.unhealthyNodes", [])]
+
+
+@reads("evictions")
+def _evictions(workload: Obj, *_: object) -> list[str]:
+    evictions = dig(workload, "status.schedulingStats.evictions", [])
+    return _counted(each["reason"] for each in evictions for _ in range(each["count"]))
 
 
 def _pods(job: Obj, trait: Trait, snapshot: Snapshot) -> list[Obj]:

@@ -87,7 +87,7 @@ class Creator:
         if kind == "ClusterQueue":
             self._local_queue(name, obj)
         elif kind == "Node":
-            self._use_node(name)
+            self.use_node(name)
 
     def _fill_flavors(self, obj: Obj) -> None:
         if not self._described("ResourceFlavor"):
@@ -118,7 +118,7 @@ class Creator:
 
         self._world.observer.eventually(f"Kueue reports on the {kind}", is_noticed)
 
-    def _use_node(self, name: str) -> None:
+    def use_node(self, name: str) -> None:
         """Has Pods scheduled from here on, and only on this scenario's nodes."""
         uid = uid_of(self._world.made(name, "Node").created)
         self._sandbox.follow("Node")

@@ -13,7 +13,7 @@ from ktconform.language.subjects import Subject
 from ktconform.language.traits import Trait
 from ktconform.model.blueprints import blueprint
 from ktconform.observe.checks import CheckResult
-from ktconform.observe.snapshot import Snapshot, is_active
+from ktconform.observe.snapshot import Snapshot
 
 BLOCK, RACK = "block", "rack"
 """The node labels of the two levels above the hostname."""
@@ -33,6 +33,7 @@ def set_capacity(node: Obj, amounts: dict[str, str]) -> None:
 def add(world: World, names: Sequence[str], block: str, rack: str, traits: Sequence[Trait]) -> None:
     """Creates nodes that are ready from the start, which spares Kueue a second event for each."""
     creator = Creator(world)
+    block = creator.scoped(block) if block in names else block
     for name in names:
         node = blueprint("Node", creator.scoped(name), {})
         reach(node, "metadata.labels").update({BLOCK: block, RACK: rack, HOSTNAME: creator.scoped(name)})
@@ -42,7 +43,7 @@ def add(world: World, names: Sequence[str], block: str, rack: str, traits: Seque
         writers.give(node, "Node", traits, creator)
         creator.create("Node", name, node)
     for name in names:
-        creator._use_node(name)
+        creator.use_node(name)
 
 
 def _readiness(status: str, reason: str) -> Obj:
@@ -55,17 +56,34 @@ def turn_unready(world: World, name: str) -> None:
     update.edit(world, node, lambda each: put(each, "status.conditions", conditions), "status")
 
 
-def end_pods(world: World, job: str, node: str, phase: str) -> None:
-    """Ends the job's Pods on one node, once its kubelet has reported them as running."""
+def _pods_on(world: World, job: str, node: str) -> list[Obj]:
+    """The job's Pods on one node, once its kubelet has reported them as running."""
     subject = Subject.parse(f'the Pods of "{job}"')
     made, name = world.watch(subject), world.sandbox.scoped(node)
 
     def there(snapshot: Snapshot) -> list[Obj]:
-        return [pod for pod in subject.find(made, snapshot) if is_active(pod) and node_of(pod) == name]
+        return [pod for pod in subject.find(made, snapshot) if node_of(pod) == name]
 
     world.observer.eventually("a Pod on the node", lambda snapshot: CheckResult(bool(there(snapshot)), "none"))
-    for pod in there(world.observer.snapshot()):
-        update.edit(world, pod, lambda each: put(each, "status.phase", phase), "status")
+    return there(world.observer.snapshot())
+
+
+def end_pods(world: World, job: str, node: str, phase: str) -> None:
+    """Ends the job's Pods on one node. The end is dated long ago, so that a Job replaces them with no back-off."""
+    status = {"phase": phase, "conditions": [_readiness("False", "PodCompleted")]}
+    for pod in _pods_on(world, job, node):
+        update.edit(world, pod, lambda each: each["status"].update(status), "status")
+
+
+def resize_pods(world: World, job: str, node: str, requests: dict[str, str]) -> None:
+    """Resizes the job's Pods on one node in place. That needs a kubelet which reports their resources."""
+
+    def report(pod: Obj) -> None:
+        pod["status"]["containerStatuses"][0]["resources"] = dig(pod, "spec.containers[0].resources")
+
+    for pod in _pods_on(world, job, node):
+        update.edit(world, pod, report, "status")
+        update.edit(world, pod, lambda each: put(each, "spec.containers[0].resources.requests", requests), "resize")
 
 
 def node_of(pod: Obj) -> str:
