@@ -80,10 +80,12 @@
 - name: optional
   settings:
   - with its optional features
+  - to wait for spare nodes
   frameworks_on: *serving
   changes:
     controller: *side-by-side
     featureGates:
+      TASFailedNodeReplacementFailFast: false
       WorkloadValidateResourcesAreNonNegative: false
       RecomputeAssignmentUponPreemptionTargetsOverlap: true
       PrioritizePreemptorWorkloads: true
@@ -102,6 +104,7 @@
   only_in:
     featureGates.RecomputeAssignmentUponPreemptionTargetsOverlap: Kueue from v0.19.1
     featureGates.PrioritizePreemptorWorkloads: Kueue from v0.19.2
+    featureGates.TASFailedNodeReplacementFailFast: Kueue from v0.14.0
     featureGates.WorkloadValidateResourcesAreNonNegative: Kueue from v0.19.1
     resources.deviceClassMappings[name=example.com/gpu-memory].sources: Kueue from v0.19.0
     resources.deviceClassMappings: Kueue from v0.18.0
