@@ -219,19 +219,40 @@ Feature: Which nodes have room
   Rule: A job that waits for a node is told which resource is short, even where nothing at all is left
     Source: kueue#13400
     Releases: Kueue from v0.19.0
-    Known violation: A node that is wholly used up is left out of the explanation
+    Known violation: A node with nothing left is missing from the explanation
       Harm: wrong detail
       In: Kueue before v0.19.1
-      Step: "second" is waiting because of
+      Step: "train" is waiting because of
       Seen: doesn't allow to fit any of 1 pod(s))
       Report: kueue#13400
 
-    @TAS-42/used-up
-    Scenario: The first job takes all that the only node has
+    @TAS-42/nothing-left
+    Scenario: The only node has nothing to give
+      Given a flavor with topology "dc"
+      And a queue
+      And the node "a1" in rack "a" with capacity "cpu=0, memory=0, pods=0"
+      When a queued Job "train" is created with required level "rack"
+      Then "train" is waiting because of "excluded: resource *cpu"
+
+  @TAS-47
+  Rule: A node of which every resource is used up has no room
+    Source: kueue#13487
+    Known violation: With nothing left of any resource, the node counts as wholly free, and is booked again
+      Harm: wrong placement
+      In: Kueue from v0.19.0 before v0.19.1
+      Step: the Workload of "second" has never been admitted
+      Seen: admitted
+      Invariant: INV-13
+      Seen: is booked for cpu=2
+      Report: kueue#13487
+
+    @TAS-47/used-up
+    Scenario: The first job takes all that the only node has, and the second waits
       Given a flavor with topology "dc"
       And a queue
       And the node "a1" in rack "a" with capacity "cpu=1, memory=0, pods=1"
       And a queued Job "first" with required level "rack"
       And the Workload of "first" has assignment "a1=1"
       When a queued Job "second" is created with required level "rack"
-      Then "second" is waiting because of "excluded: resource *cpu"
+      Then the Workload of "second" has never been admitted
+      And "second" is waiting because of "topology *dc"

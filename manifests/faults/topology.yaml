@@ -245,7 +245,7 @@
 
 - scenario: TAS-39/made-again
   fault: Whatever Kueue says of the second job, it is recorded as admitted.
-  plant:
+  plant: &second-admitted
   - bypass: Kueue vworkload.kb.io
   - write: Kueue updates Workload/status
     if: $(metadata.name).startsWith("job-second")
@@ -271,13 +271,13 @@
   step: '"train" has Pods on nodes'
   seen: no Pods on nodes
 
-- scenario: TAS-42/used-up
+- scenario: TAS-42/nothing-left
   fault: The reason for waiting names no resource.
   plant:
   - write: Kueue updates Workload/status
     if: $(status.conditions[type=QuotaReserved].status) == "False"
     set: {"status.conditions[type=QuotaReserved].message": it does not fit}
-  step: '"second" is waiting'
+  step: '"train" is waiting'
   seen: it does not fit
 
 - scenario: TAS-43/prefix
@@ -306,6 +306,12 @@
   plant: [{write: anyone creates Pod, drop: spec.schedulingGates}]
   step: '"train" keeps 1 gated Pod'
   seen: 0 gated Pods
+
+- scenario: TAS-47/used-up
+  fault: Whatever Kueue says of the second job, it is recorded as admitted.
+  plant: *second-admitted
+  step: the Workload of "second" has never been admitted
+  seen: admitted
 
 - scenario: INV-13/crowd
   fault: The second job is assigned the node that the first has filled.
