@@ -154,8 +154,8 @@ def _unhealthy_nodes(workload: Obj, *_: object) -> list[str]:
     return [node["name"] for node in dig(workload, "status.unhealthyNodes", [])]
 
 
-@reads("evictions")
-def _evictions(workload: Obj, *_: object) -> list[str]:
+@reads("eviction reasons")
+def _eviction_reasons(workload: Obj, *_: object) -> list[str]:
     evictions = dig(workload, "status.schedulingStats.evictions", [])
     return _counted(each["reason"] for each in evictions for _ in range(each["count"]))
 

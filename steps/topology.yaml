@@ -20,7 +20,7 @@ Pod retries: {means: How many Pods of a Job may fail and be replaced. It starts 
 # Where it lands
 assignment: {means: "The Pods that Kueue assigns to each node, such as a1=2. Without the hostname as a level, east/a=2.", of: [Workload]}
 unhealthy nodes: {means: The assigned nodes that Kueue means to swap., of: [Workload]}
-evictions: {means: "How often a Workload has been evicted for each reason, such as NodeFailures=1.", of: [Workload]}
+eviction reasons: {means: "How often a Workload has been evicted for each reason, such as NodeFailures=1.", of: [Workload]}
 Pods on nodes: {means: "The Pods of a job that run on each node, such as a1=2. Those that have not started count under nowhere.", of: &jobs [Job, JobSet, TrainJob, Pod, StatefulSet, Deployment, LeaderWorkerSet, AppWrapper]}
 Pods in racks: {means: "The same for each rack, such as a=2.", of: *jobs}
 Pods in blocks: {means: "The same for each block, such as east=2.", of: *jobs}

@@ -42,7 +42,7 @@ Feature: Nodes that fail under a placed job
       And the nodes "b1, b2" join rack "b"
       When someone deletes the node "a2"
       Then "train" has Pods in racks "b=2"
-      And the Workload of "train" has evictions "NodeFailures=1"
+      And the Workload of "train" has eviction reasons "NodeFailures=1"
 
   @TAS-28
   Rule: An unready node keeps its place in the assignment for as long as the job's Pod runs there
