@@ -129,6 +129,14 @@ def test_the_final_check_needs_to_see_what_the_run_saw(tmp_path, kubectl, code):
     )
 
 
+@pytest.mark.parametrize(("kubectl", "code"), [("echo suspend=", 1), ("echo suspend=true", 0)])
+def test_a_dry_run_is_judged_by_its_answer(tmp_path, kubectl, code):
+    tried = Request(step=1, method="POST", resource="jobs", options={"dryRun": "All"}, body={"metadata": {"name": "a"}})
+    look = Look(step=4, resource="jobs", pattern="a", fields="suspend={.s}", lines=["suspend="], is_answer=True)
+    text = script.render(scenario(outcome="violated"), Transcript(requests=[tried], looks=[look]))
+    assert shell(tmp_path, text, kubectl).returncode == code
+
+
 def test_a_script_that_cannot_judge_says_so(tmp_path):
     result, transcript = scenario(outcome="violated"), Transcript()
     assert not script.judges(result, transcript)

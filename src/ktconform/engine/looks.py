@@ -10,9 +10,11 @@ from ktconform.engine.world import World
 from ktconform.kube.objects import Obj, dig, labels_of, name_of, uid_of
 from ktconform.language import traits
 from ktconform.language.needs import counted
+from ktconform.language.readers import traits_in
 from ktconform.language.states import STATES, THINGS
 from ktconform.language.subjects import Subject
 from ktconform.language.suite import Suite
+from ktconform.model.kinds import SUSPENDABLE
 from ktconform.observe.snapshot import Snapshot
 from ktconform.report.model import Look
 
@@ -61,13 +63,18 @@ def resource_of(world: World, kind: str) -> str:
 
 def name_pattern(obj: Obj, snapshot: Snapshot) -> str:
     """A regular expression for the object's name on any cluster, where its generated parts will differ."""
-    generated = {labels_of(each).get("pod-template-hash") for each in snapshot.last.values()}
+    generated = _generated_parts(snapshot)
+    return "-".join(_ANY if part in generated else part.replace(".", r"\.") for part in name_of(obj).split("-"))
+
+
+def _generated_parts(snapshot: Snapshot) -> set[str]:
+    generated = {labels_of(each).get("pod-template-hash", "") for each in snapshot.last.values()}
     for each in snapshot.last.values():
         last = name_of(each).rpartition("-")[2]
         is_hashed = each["kind"] == "Workload" and re.fullmatch("[0-9a-f]{5}", last)
         if is_hashed or (len(last) == 5 and name_of(each).startswith(dig(each, "metadata.generateName", " "))):
             generated.add(last)
-    return "-".join(_ANY if part in generated else part.replace(".", r"\.") for part in name_of(obj).split("-"))
+    return generated - {""}
 
 
 class Looks:
@@ -84,11 +91,14 @@ class Looks:
         if definition.role not in ("check", "answer") or not isinstance(subject, Subject):
             return []
         made, snapshot = self._world.made(subject.name, subject.group), self._world.observer.snapshot_at(revision)
-        if made.dry_run or (definition.role == "answer" and self._world.answer and self._world.answer.refusal):
+        if definition.role == "answer" and self._world.answer and self._world.answer.refusal:
             return []
         if not self._shows(subject, given, snapshot, is_broken):
             return []
-        found = list(_Step(self._world, subject, snapshot, number, is_broken).looks(given))
+        check = _Step(self._world, subject, snapshot, number, is_broken)
+        if made.dry_run:
+            return check.of_dry_run(given) if is_broken else []
+        found = list(check.looks(given))
         return [each for each in found if each] if all(found) or not is_broken else []
 
     def _shows(self, subject: Subject, given: dict[str, Any], snapshot: Snapshot, is_broken: bool) -> bool:
@@ -132,11 +142,26 @@ class _Step:
             for trait in traits.parse(given["qualities"]):
                 yield self._own(self._fields_of(trait))
 
+    def of_dry_run(self, given: dict[str, Any]) -> list[Look]:
+        """A look at the answer to a request that stored nothing."""
+        answer = self._made.created
+        if state := given.get("state"):
+            parts = [[_TO_WAIT_FOR[state]] if state in ("suspended", "unsuspended", "gated", "ungated") else []]
+        else:
+            parts = [self._fields_of(trait) for trait in traits_in(given.get("qualities"))]
+        fields = [field for part in parts for field in part]
+        if not (parts and all(parts)) or _VARIES.search(line := _line(answer, fields)):
+            return []
+        aim = {"resource": resource_of(self._world, answer["kind"]), "pattern": name_of(answer)}
+        return [Look(step=self._number, fields=_template(fields), lines=[line], is_answer=True, **aim)]
+
     def _of_state(self, state: str, cause: str) -> Iterator[Look | None]:
         if not self._is_broken:
             yield self._own(
                 [_TO_WAIT_FOR[state]] if state in _TO_WAIT_FOR else _ENDS * (state in ("complete", "failed"))
             )
+            if state in ("running", "stopped", "waiting"):
+                yield from self._children(is_suspended=state != "running")
             if state == "waiting" and self._below("Workload"):
                 yield self._look("Workload", self._below("Workload"), [_QUEUE])
         elif state in ("unchanged", "the original", "replaced"):
@@ -151,6 +176,13 @@ class _Step:
             yield self._own(list(dict.fromkeys(_WHOLE_STATE.get(self._kind, []) + own + self._why(cause))))
         else:
             yield None
+
+    def _children(self, *, is_suspended: bool) -> Iterator[Look | None]:
+        """The jobs that have been made for the subject, so that no later request overtakes their controller."""
+        for kind in SUSPENDABLE:
+            live = (each for each in self._below(kind) if uid_of(each) in self._snapshot.live)
+            if alike := [each for each in live if bool(dig(each, _SUSPEND.path)) == is_suspended]:
+                yield self._look(kind, alike, [_SUSPEND])
 
     def _why(self, cause: str) -> list[Field]:
         return [_condition("QuotaReserved", "message")] if cause else []
@@ -207,10 +239,11 @@ class _Step:
         """A look at the objects that are named like those `among`, or with none at all of the kind."""
         pattern = "|".join(dict.fromkeys(name_pattern(obj, self._snapshot) for obj in among)) or "[^ ]+"
         lines = self._lines(self._snapshot, kind, pattern, fields)
-        if not may_vary and any(_VARIES.search(line) for line in lines):
+        parts = {part for line in lines for part in re.findall("[a-z0-9]+", line)}
+        if not may_vary and (any(map(_VARIES.search, lines)) or parts & _generated_parts(self._snapshot)):
             return None
         namespace = dig(among[0] if among else self._made.created, "metadata.namespace", "")
-        template = " ".join(f"{field.label}={{{_json_path(field)}}}" for field in fields)
+        template = _template(fields)
         resource = resource_of(self._world, kind)
         return Look(
             step=self._number, resource=resource, namespace=namespace, pattern=pattern, fields=template, lines=lines
@@ -220,6 +253,10 @@ class _Step:
         namespace = dig(self._made.created, "metadata.namespace")
         here = (each for each in snapshot.of_kind(kind) if dig(each, "metadata.namespace") in (None, namespace))
         return sorted(_line(each, fields) for each in here if re.fullmatch(pattern, name_of(each)))
+
+
+def _template(fields: Sequence[Field]) -> str:
+    return " ".join(f"{field.label}={{{_json_path(field)}}}" for field in fields)
 
 
 def _json_path(field: Field) -> str:

@@ -12,7 +12,7 @@ from ktconform.clusters.base import kueue_configurations
 from ktconform.engine.looks import Looks, name_pattern, resource_of
 from ktconform.engine.session import WRAPPERS
 from ktconform.engine.world import World
-from ktconform.errors import BadInput, Outage
+from ktconform.errors import Outage
 from ktconform.kube.api import Write
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import dig, name_of, put, uid_of
@@ -43,7 +43,7 @@ class Recorder:
     def attach(self, suite: Suite, result: ScenarioResult) -> None:
         """Gives a result that broke its transcript. Trouble here costs the transcript, and never the outcome."""
         if result.outcome in ("violated", "known-violation") and self._world.scenario.needs <= _ON_ONE_CLUSTER:
-            with contextlib.suppress(ValueError, LookupError, TypeError, BadInput, Outage, Refused):
+            with contextlib.suppress(Exception):
                 result.transcript = self._transcript(suite, result)
 
     @contextlib.contextmanager

@@ -147,6 +147,8 @@ class Look(Record):
     """Sorted."""
     changed: bool | None = None
     """In place of `lines`: whether they differed from those before the latest When step."""
+    is_answer: bool = False
+    """It is of the answer to a dry run, and `pattern` is the very name."""
 
 
 class Setup(Record):

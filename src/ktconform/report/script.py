@@ -29,11 +29,16 @@ def judges(result: ScenarioResult, transcript: Transcript) -> bool:
 def clean_up(transcript: Transcript) -> str:
     """The commands that remove what the script leaves."""
     made = [
-        f"{each.resource}/{each.body['metadata']['name']}"
+        f"{each.resource}/{_name_in(each)}"
         for each in transcript.requests
         if each.method == "POST" and not (each.namespace or each.name or each.refusal or "dryRun" in each.options)
     ]
     return shlex.join(["kubectl", "delete", "--ignore-not-found", *made]) if made else ""
+
+
+def _name_in(request: Request) -> str:
+    metadata = request.body.get("metadata") if isinstance(request.body, dict) else None
+    return str(metadata.get("name", "")) if isinstance(metadata, dict) else ""
 
 
 def _functions(body: str) -> list[str]:
@@ -62,13 +67,16 @@ class _Script:
             yield f"\n# {one_line(f'{step.keyword} {step.text}')}"
             requests = [each for each in self._transcript.requests if each.step == number]
             # The controllers get time to finish before a change, and before whatever follows a check.
-            if is_stirred and (requests or number in self._transcript.by_hand):
+            is_due = is_stirred and bool(requests or number in self._transcript.by_hand)
+            if is_due:
                 yield 'sleep "$PAUSE"'
             if [number] == whens[-1:]:
                 yield from (
                     f"before=$(look {_aim(look)}) || exit 2" for look in self._final if look.changed is not None
                 )
             for request in requests:
+                if (request.refusal or request is self._last_request()) and not (is_due and request is requests[0]):
+                    yield 'sleep "$PAUSE"'
                 yield from self._request(request)
             if number in self._transcript.by_hand:
                 yield "echo 'Do that by hand, then press Enter.'; read -r _ </dev/tty || exit 2"
@@ -78,7 +86,7 @@ class _Script:
             is_stirred = not requests or any(each.method != "POST" for each in requests)
         yield from self._final_check()
 
-    def _request(self, request: Request) -> Iterator[str]:
+    def _request(self, request: Request, output: str = "") -> Iterator[str]:
         edits, name = [], shlex.quote(request.name)
         for number, each in enumerate(request.generated, 1):
             if _NAME.fullmatch(each.value):
@@ -87,8 +95,9 @@ class _Script:
                 name = f'"$found{number}"' if each.value == request.name else name
                 if each.value in json.dumps(request.body):
                     edits.append(f'-e "s/{each.value}/$found{number}/g"')
-        is_judged = request.refusal or (request is self._last_request() and not self._final)
+        is_judged = output or request.refusal or request is self._last_request()
         command = f"{'try' if is_judged else 'send'} {_arguments(request, name)}"
+        command += f" -o {shlex.quote(output)}" if output else ""
         if request.method == "DELETE":
             yield f"{command} </dev/null"
             return
@@ -116,8 +125,11 @@ class _Script:
                 return [f"refused {shlex.quote(quote)}"] if len(quote) >= _SHORTEST_QUOTE else []
             if "warning" in self._steps[-1].text or ("or else" in self._steps[-1].text and not self._final):
                 return []
-            found += [] if self._final else ['[ "$accepted" = yes ]']
+            found.append('[ "$accepted" = yes ]')
         for look in self._final:
+            if look.is_answer:
+                found.append(f"answered {shlex.quote(' '.join(look.lines))}")
+                continue
             compared = f'[ "$(look {_aim(look)})" {"!=" if look.changed else "="} "$before" ]'
             found.append(f"await {_aim(look)} {_values(look)}" if look.changed is None else compared)
         return found
@@ -127,8 +139,10 @@ class _Script:
         finding = next((each for each in findings if each.step), findings[0] if findings else None)
         if not self._broken:
             yield "\n# The final check"
-        if self._final or not tests:
+        if not tests or any(not look.is_answer for look in self._final):
             yield "sleep $((5 * PAUSE))" if finding and finding.waited else 'sleep "$PAUSE"'
+        for look in self._final:
+            yield from self._dry_run_again(look) if look.is_answer else ()
         if finding:
             yield _echo(f"Expected: {finding.expected}")
         if tests:
@@ -140,6 +154,13 @@ class _Script:
             yield shlex.join(["kubectl", "get", ",".join(resources), "-n", namespace, "-o", "yaml"])
         yield _echo(f"Compare the objects above with what the run saw: {_seen(finding)}")
         yield "exit 2"
+
+    def _dry_run_again(self, look: Look) -> Iterator[str]:
+        """The dry run whose answer broke the scenario, now printing only the fields that matter."""
+        tried = [each for each in self._transcript.requests if "dryRun" in each.options]
+        for request in [each for each in tried if _name_in(each) == look.pattern][-1:]:
+            yield 'sleep "$PAUSE"'
+            yield from self._request(request, f"jsonpath={look.fields}")
 
     def _to_show(self) -> dict[str, dict[str, None]]:
         shown: dict[str, dict[str, None]] = {}

@@ -10,10 +10,13 @@ try() {
 # refused WORDS: whether the last request was refused in these words.
 refused() { [ "$accepted" = no ] && printf '%s\n' "$answer" | grep -qF -- "$1"; }
 
+# answered LINE: whether the last request was accepted, and its answer has these values.
+answered() { [ "$accepted" = yes ] && printf '%s\n' "$answer" | grep -qxF -- "$1"; }
+
 # send ARGUMENTS: a request that is to be accepted. A webhook's cache may be a moment behind.
 send() {
   body=$(cat)
-  for _ in 1 2 3 4 5; do printf '%s\n' "$body" | kubectl "$@" && return; sleep 1; done
+  for _ in $(seq $((5 * PAUSE))); do printf '%s\n' "$body" | kubectl "$@" && return; sleep 1; done
   exit 2
 }
 
