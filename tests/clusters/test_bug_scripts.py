@@ -23,7 +23,7 @@ SHOWN = {
 
 
 def test_each_script_shows_its_defect_and_a_script_without_the_cause_does_not(staging, ktconform, tmp_path, capsys):
-    ran = ktconform("run", *staging.flags, "--yes", "--only", ",".join(SHOWN))
+    ran = ktconform("run", "--only", ",".join(SHOWN))
     assert ran.outcomes == dict.fromkeys(SHOWN, "known-violation"), ran.said
     scripts, removals = {}, []
     for name, words in SHOWN.items():

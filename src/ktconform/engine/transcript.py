@@ -48,7 +48,8 @@ class Recorder:
 
     @contextlib.contextmanager
     def _note(self, write: Write) -> Iterator[None]:
-        if self._end is not None or not (path := _PATH.fullmatch(write.path)):
+        path = _PATH.fullmatch(write.path)
+        if self._end is not None or not path or path["plural"].endswith("reviews"):  # A review only asks.
             yield
             return
         parts = {key: unquote(text) for key, text in path.groupdict("").items()}
