@@ -282,3 +282,21 @@ Feature: Sending a job to a worker
       Then on the worker "east", "train" is running
       And on the worker "east", "train" has 1 Workload
       And the Workload of "train" is admitted
+
+  @MKW-20
+  Rule: An elastic job grows on its worker without losing the Pods that it has
+    Source: kueue#13575
+    Releases: Kueue from v0.18.0
+
+    @MKW-20/grown
+    Scenario: The first slice is marked as replaced, and the copy stays
+      Given a worker "east"
+      And on the worker "east", a queue
+      And a queue with admission check "MultiKueue"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" has active Pods 1
+      When "train" is given parallelism 2
+      Then on the worker "east", "train" has 2 running Pods
+      And on the worker "east", "train" stays the original
+      And on the worker "east", the Pods of "train" have never been replaced
+      And "train" has Workload slices "finished, admitted" in that order

@@ -86,3 +86,12 @@
   plant: [{write: MultiKueue deletes Job, refuse: true}]
   invariant: INV-16
   seen: no quota on the manager
+
+- scenario: MKW-20/grown
+  fault: The replaced slice is marked as out of step with its job, so the manager removes the copy.
+  plant:
+  - write: Kueue updates Workload/status
+    if: $is(Finished)
+    set: {"status.conditions[type=Finished].reason": OutOfSync}
+  step: on the worker "east", "train" stays the original
+  seen: [a new one, it is gone]
