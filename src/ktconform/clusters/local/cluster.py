@@ -213,6 +213,11 @@ class LocalCluster(Cluster):
     def pids(self) -> dict[str, int]:
         return self.host.pids() | self.workers.pids() if self._started else {}
 
+    def keep(self) -> list[str]:
+        others = (f"For {title}: --kubeconfig {each.access.kubeconfig}" for title, each in self.workers.running.items())
+        look, *rest = super().keep()
+        return [look, *others, *rest]
+
     def stop(self) -> None:
         self.workers.stop()
         if self._started:
