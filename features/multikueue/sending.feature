@@ -287,16 +287,28 @@ Feature: Sending a job to a worker
   Rule: An elastic job grows on its worker without losing the Pods that it has
     Source: kueue#13575
     Releases: Kueue from v0.18.0
+    Known violation: The replaced slice is marked as out of step, so the manager deletes the running copy
+      Harm: work lost
+      In: Kueue before v0.19.1
+      Step: on the worker "east", the Pods of "train" have never been replaced
+      Seen: a new one
+      Report: kueue#13575
+      Racy: Kueue's scheduler and its Job reconciler each mark the slice, and only the reconciler's mark is wrong
 
     @MKW-20/grown
-    Scenario: The first slice is marked as replaced, and the copy stays
+    Scenario: It grows three times, and its first Pod stays
       Given a worker "east"
       And on the worker "east", a queue
       And a queue with admission check "MultiKueue"
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
       And "train" has active Pods 1
       When "train" is given parallelism 2
-      Then on the worker "east", "train" has 2 running Pods
-      And on the worker "east", "train" stays the original
+      Then "train" has active Pods 2
       And on the worker "east", the Pods of "train" have never been replaced
-      And "train" has Workload slices "finished, admitted" in that order
+      When "train" is given parallelism 3
+      Then "train" has active Pods 3
+      And on the worker "east", the Pods of "train" have never been replaced
+      When "train" is given parallelism 4
+      Then "train" has active Pods 4
+      And on the worker "east", the Pods of "train" have never been replaced
+      And on the worker "east", "train" has 4 running Pods

@@ -64,8 +64,8 @@ Feature: Stopping a job that runs on a worker
 
   @MKW-13
   Rule: A job whose copy is deleted on the worker is sent once more
-    The worker marks the Workload of a deleted copy as finished, and then removes it. A finalizer here lets the manager see
-    the mark every time, as it otherwise does only if it is quick.
+    The worker marks the Workload of a deleted copy as finished, unless that is removed first. A finalizer on the copy
+    lets the manager see the mark every time.
 
     Source: kueue#14997, kueue:pkg/controller/admissionchecks/multikueue/workload.go
     Known violation: The manager takes the deletion for the job's end, and its Job counts Pods that exist nowhere
@@ -90,11 +90,12 @@ Feature: Stopping a job that runs on a worker
 
     @MKW-13/copy
     Scenario: A new copy runs after the old one is deleted
-      Given on the worker "east", the Workload of "train" gains finalizer "ktconform.example/hold"
+      Given on the worker "east", "train" gains finalizer "ktconform.example/hold"
       When on the worker "east", someone deletes "train"
+      And on the worker "east", "train" stays being deleted
+      And on the worker "east", "train" is given no finalizer "ktconform.example/hold"
       Then the Workload of "train" has been evicted
-      When on the worker "east", the Workload of "train" is given no finalizer "ktconform.example/hold"
-      Then on the worker "east", the Pods of "train" are replaced
+      And on the worker "east", the Pods of "train" are replaced
       And the Workload of "train" is admitted
 
   @INV-16

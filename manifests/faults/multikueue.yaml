@@ -93,5 +93,6 @@
   - write: Kueue updates Workload/status
     if: $is(Finished)
     set: {"status.conditions[type=Finished].reason": OutOfSync}
-  step: on the worker "east", "train" stays the original
-  seen: [a new one, it is gone]
+  step: on the worker "east", the Pods of "train" have never been replaced
+  occurrence: 1
+  seen: a new one
