@@ -16,6 +16,12 @@ Feature: Losing touch with a worker
   @MKW-11
   Rule: When a worker stays out of reach past the timeout, its job is evicted and runs on another
     Source: kueue:keps/693-multikueue/README.md, kueue#12999
+    Known violation: The job runs on the second worker, while the manager's Workload stays evicted for ever
+      Harm: job stuck
+      In: Kueue before v0.15.3
+      Step: the Workload of "train" has worker "west"
+      Seen: no worker
+      Report: kueue#8151
 
     @MKW-11/lost
     Scenario: The job moves to the second worker
@@ -30,6 +36,13 @@ Feature: Losing touch with a worker
   @MKW-12
   Rule: A short break in the connection leaves a job running, however long it has run
     Source: kueue#12999
+    Known violation: The timeout is counted from the check's last change, and not from the break
+      Harm: work lost
+      In: Kueue before v0.17.8, v0.18.4
+      Step: the Workload of "train" has never been evicted
+      Seen: evicted
+      Report: kueue#12999
+      Racy: the manager must look at the job during the break, a whole timeout after it last wrote the check
 
     @MKW-12/short-break
     Scenario: The manager looks at the job during the break, and lets it be
@@ -44,6 +57,13 @@ Feature: Losing touch with a worker
   @RST-09
   Rule: A job goes on running on its worker while the manager's Kueue restarts, and its end is still reported
     Source: kueue#12999
+    Known violation: The job is evicted because its worker is not yet connected again
+      Harm: work lost
+      In: Kueue before v0.17.8, v0.18.4
+      Step: the Workload of "train" has never been evicted
+      Seen: evicted
+      Report: kueue#12999
+      Racy: another worker must be connected first, and the job's check be older than the timeout
 
     @RST-09/manager
     Scenario: The same Pod runs, and its success completes the Job

@@ -111,7 +111,7 @@ Feature: Sending a job to a worker
       And on the worker "east", a runtime
       And a queue with admission check "MultiKueue"
       When a queued <kind> "train" is created
-      Then "train" has <progress>
+      Then "train" has had <progress>
       When on the worker "east", each Pod of "train" <ends>
       Then "train" is <state>
       And the Workload of "train" is finished
@@ -184,6 +184,12 @@ Feature: Sending a job to a worker
   @MKW-16
   Rule: A job that the worker has of its own is not mistaken for the copy of one with its name
     Source: kueue#11877
+    Known violation: The manager takes the worker's job for the copy, so its own never runs
+      Harm: job stuck
+      In: Kueue before v0.17.6, v0.18.2
+      Step: the Workload of "train" has never been admitted
+      Seen: admitted
+      Report: kueue#11877
 
     @MKW-16/same-name
     Scenario: It runs on while the manager's job waits, and after that is deleted

@@ -27,6 +27,12 @@ Feature: Stopping a job that runs on a worker
   @MKW-09
   Rule: A job that the manager evicts leaves its worker, and is sent anew when it has quota again
     Source: kueue#8151
+    Known violation: The copy runs on, and the evicted Workload never gives its quota back
+      Harm: job stuck
+      In: Kueue before v0.15.3
+      Step: on the worker "east", "train" is gone
+      Seen: the original
+      Report: kueue#8151
 
     @MKW-09/drained
     Scenario: The manager's queue is drained, and then opened
@@ -43,7 +49,15 @@ Feature: Stopping a job that runs on a worker
 
   @MKW-10
   Rule: A job that its worker preempts is evicted on the manager, and moves to a worker that has room
+    The manager must act on the eviction itself. The timeout for a lost worker, which is short here, is 15 minutes by default.
+
     Source: kueue#8477, kueue#9670, kueue#11378
+    Known violation: The manager goes on calling the job admitted until it takes the worker for lost
+      Harm: job stuck
+      In: Kueue before v0.16.0
+      Step: the Workload of "train" has had condition
+      Seen: condition
+      Report: kueue#8477
 
     @MKW-10/preempted
     Scenario: The worker's own urgent Job pushes it to the second worker
@@ -56,7 +70,7 @@ Feature: Stopping a job that runs on a worker
       And on the worker "west", the queue is given quota "cpu=1"
       And on the worker "east", a priority class "high" with priority 100
       When on the worker "east", a queued Job "urgent" is created with priority class "high"
-      Then the Workload of "train" has had condition "Evicted=True (AdmissionCheck)"
+      Then the Workload of "train" has had condition "Evicted=True (AdmissionCheck): *evicted on worker"
       And on the worker "west", "train" is running
       And the Workload of "train" has worker "west"
       And on the worker "east", "train" is gone
@@ -75,6 +89,13 @@ Feature: Stopping a job that runs on a worker
       Step: the Workload of "train" has been evicted
       Seen: finished
       Report: kueue#14997
+    Known violation: A new copy runs, while the manager's Workload stays evicted for ever
+      Harm: job stuck
+      In: Kueue before v0.15.3
+      Step: the Workload of "train" is admitted
+      Seen: evicted
+      Report: kueue#8151
+      Racy: the eviction ends if the manager has seen the old copy stop
 
     Background:
       Given a queue with admission check "MultiKueue"

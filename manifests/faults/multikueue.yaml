@@ -31,7 +31,7 @@
 - scenario: MKW-06/succeeded
   fault: The copy's progress does not reach the manager's TrainJob.
   plant: [{write: Kueue updates TrainJob/status, if: $(status.jobsStatus) != null, refuse: true}]
-  step: '"train" has job status'
+  step: '"train" has had job status'
   seen: no job status
 
 - scenario: MKW-07/second-has-room-too
@@ -86,6 +86,15 @@
   plant: [{write: MultiKueue deletes Job, refuse: true}]
   invariant: INV-16
   seen: no quota on the manager
+
+- scenario: MKW-18/rack
+  fault: The manager never learns that the worker has placed the job.
+  plant:
+  - write: Kueue updates Workload/status
+    if: $(status.admission.podSetAssignments[0].delayedTopologyRequest) != null
+    set: {"status.admission.podSetAssignments[0].delayedTopologyRequest": Pending}
+  step: the Workload of "train" has delayed topology
+  seen: Pending
 
 - scenario: MKW-20/grown
   fault: The replaced slice is marked as out of step with its job, so the manager removes the copy.
