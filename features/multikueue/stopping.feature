@@ -55,8 +55,8 @@ Feature: Stopping a job that runs on a worker
     Known violation: The manager goes on calling the job admitted until it takes the worker for lost
       Harm: job stuck
       In: Kueue before v0.16.0
-      Step: the Workload of "train" has had condition
-      Seen: condition
+      Step: the Workload of "train" has event
+      Seen: event
       Report: kueue#8477
 
     @MKW-10/preempted
@@ -70,7 +70,8 @@ Feature: Stopping a job that runs on a worker
       And on the worker "west", the queue is given quota "cpu=1"
       And on the worker "east", a priority class "high" with priority 100
       When on the worker "east", a queued Job "urgent" is created with priority class "high"
-      Then the Workload of "train" has had condition "Evicted=True (AdmissionCheck): *evicted on worker"
+      Then the Workload of "train" has had condition "Evicted=True (AdmissionCheck)"
+      And the Workload of "train" has event "MultiKueue: Workload evicted on worker"
       And on the worker "west", "train" is running
       And the Workload of "train" has worker "west"
       And on the worker "east", "train" is gone
@@ -92,6 +93,7 @@ Feature: Stopping a job that runs on a worker
     Known violation: A new copy runs, while the manager's Workload stays evicted for ever
       Harm: job stuck
       In: Kueue before v0.15.3
+      Scenarios: workload, copy
       Step: the Workload of "train" is admitted
       Seen: evicted
       Report: kueue#8151
