@@ -456,12 +456,12 @@ Feature: Deployments, StatefulSets and Pods under a parent
     Source: kueue:pkg/controller/jobs/statefulset/statefulset_reconciler.go
     Releases: Kueue from v0.10.0
     Expectation: ours
-    Known violation: The Pods of the old revision are ungated, though nothing is admitted
+    Known violation: The Pods of the old revision lose their gate, and may run until Kueue deletes them
       Harm: Pods without quota
       In: Kueue
-      Step: "db" gets no running Pod
-      Seen: running Pod
-      Seen: running Pods
+      Step: the Pods of "db" have never had no gates
+      Seen: gates "kueue.x-k8s.io/topology"
+      Seen: no gates
       Invariant: INV-01
       Seen: its StatefulSet had no admitted Workload
       Report: none known
@@ -475,4 +475,5 @@ Feature: Deployments, StatefulSets and Pods under a parent
       And "db" has 2 gated Pods
       And "db" stays waiting
       When "db" is given image "example.com/train:2"
-      Then "db" gets no running Pod
+      Then the Pods of "db" have never had no gates "kueue.x-k8s.io/admission"
+      And "db" gets no running Pod
