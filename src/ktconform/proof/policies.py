@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 
 from ktconform.kube.objects import Obj, dig, put
+from ktconform.model.kinds import KINDS
 from ktconform.proof import cel
 from ktconform.proof.faults import WRITE, Interception
 
@@ -13,7 +14,6 @@ REFUSAL = "refused by a planted fault"
 
 _GROUP = "admissionregistration.k8s.io"
 _OPERATIONS = {"creates": ["CREATE"], "updates": ["UPDATE"], "writes": ["CREATE", "UPDATE"], "deletes": ["DELETE"]}
-_CLUSTER_WIDE = ("MultiKueueCluster", "Cohort", "ClusterQueue", "ResourceFlavor", "ClusterTrainingRuntime")
 
 
 def policy_and_binding(name: str, label: str, change: Interception, users: Mapping[str, str]) -> list[Obj]:
@@ -23,7 +23,7 @@ def policy_and_binding(name: str, label: str, change: Interception, users: Mappi
     who, verb, kind, subresource = parsed.groups()
     resource = "/".join(filter(None, (f"{kind.lower()}s", subresource)))
     rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": _OPERATIONS[verb], "resources": [resource]}
-    selector = "objectSelector" if kind in _CLUSTER_WIDE else "namespaceSelector"
+    selector = "namespaceSelector" if KINDS[kind].namespaced else "objectSelector"
     spec: Obj = {"matchConstraints": {"resourceRules": [rule], selector: {"matchLabels": {FAULT_LABEL: label}}}}
     if who != "anyone":
         spec["matchConditions"] = [
