@@ -304,7 +304,7 @@ Feature: Other changes to a queued job, its flavor and its priority
     Releases: Kueue from v0.15.0
     Known violation: Kueue keeps trying to give the Workload the class, and never starts the job
       Harm: job stuck
-      In: Kueue before v0.19.1
+      In: Kueue from v0.15.3 before v0.18.5, v0.19.1
       Step: "train" is running
       Seen: its Workload is admitted
       Report: kueue#13871

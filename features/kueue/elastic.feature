@@ -66,7 +66,7 @@ Feature: Elastic jobs
     Source: kueue#14139
     Known violation: New Pods name the first slice, and stay gated without it
       Harm: job stuck
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: "train" has 3 running Pods
       Seen: 2 running Pods
       Report: kueue#14139
@@ -88,7 +88,7 @@ Feature: Elastic jobs
     Source: kueue#13871
     Known violation: The slices keep the old priority
       Harm: wrong share
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: the Workloads of "train" have priority 100
       Seen: priority 1
       Report: kueue#13871
@@ -110,7 +110,7 @@ Feature: Elastic jobs
     Source: kueue#13923
     Known violation: Pods are ungated for as long as the evicted slice holds its quota
       Harm: Pods without quota
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: "late" has never been ungated
       Seen: ungated
       Report: kueue#13923
@@ -135,7 +135,7 @@ Feature: Elastic jobs
     Source: kueue#14210
     Known violation: They are ungated as soon as the slice has reserved quota
       Harm: missing check
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: "train" has never had 2 running Pods
       Seen: 2 running Pods
       Invariant: INV-07

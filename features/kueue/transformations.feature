@@ -23,7 +23,7 @@ Feature: Charging one resource as another
     Releases: Kueue from v0.18.0 with Kubernetes from v1.34.0
     Known violation: The output is taken off the charge for the claim
       Harm: Pods without quota
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: the Workload of "train" has charge
       Seen: example.com/gpus=1
       Report: kueue#14032
@@ -41,7 +41,7 @@ Feature: Charging one resource as another
     Releases: Kueue from v0.16.0
     Known violation: The retained resource is multiplied too
       Harm: wrong share
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: the Workload of "train" has charge
       Seen: example.com/card-memory=8
       Report: kueue#14032

@@ -98,7 +98,7 @@ Feature: When capacity fails, lapses or is no longer needed
     Source: kueue#13874
     Known violation: The check goes on reporting the error
       Harm: wrong detail
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: the Workload of "train" has no check message
       Seen: Error creating PodTemplate
       Report: kueue#13874

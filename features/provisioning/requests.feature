@@ -175,7 +175,7 @@ Feature: Asking an autoscaler for capacity
     Source: kueue#14210
     Known violation: The request has an entry for 0 Pods, so it is refused, and the job never starts
       Harm: job stuck
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: the ProvisioningRequest of "train" has Pod counts
       Seen: there is none
       Report: kueue#14210
@@ -195,7 +195,7 @@ Feature: Asking an autoscaler for capacity
     Releases: Kueue from v0.18.0
     Known violation: Kueue keeps trying to make a request for 0 Pods, and the job is never admitted
       Harm: job stuck
-      In: Kueue before v0.19.1
+      In: Kueue before v0.18.5, v0.19.1
       Step: the Workload of "train" is admitted
       Seen: reserved
       Report: kueue#14210

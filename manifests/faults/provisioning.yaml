@@ -35,7 +35,7 @@
     if: $is(Provisioned)
     set: {"status.conditions[type=BookingExpired].type": Failed}
   step: '"train" stays running'
-  seen: 0 running Pods
+  seen: suspended
 
 - scenario: PRV-07/revoked
   fault: Kueue cannot deactivate a Workload.
