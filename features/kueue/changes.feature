@@ -314,7 +314,8 @@ Feature: Other changes to a queued job, its flavor and its priority
       Given a queue with admission check "manual"
       And a priority class "high" with priority 100
       And a queued Job "train"
-      And the Workload of "train" stays reserved
+      And the Workload of "train" is reserved
       When "train" is given priority class "high"
+      And the Workload of "train" stays reserved
       And the check of "train" turns Ready
       Then "train" is running

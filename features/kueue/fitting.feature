@@ -156,9 +156,17 @@ Feature: What fits a queue, and what it is charged
 
     Source: kueue#14108
     Releases: Kueue from v0.13.0
-    Known violation: The sum turns negative and seems to fit, so the Workload is tried without end, and told of a rival that it has not
+    Known violation: The sum turns negative, and the Workload is admitted
+      Harm: Pods without quota
+      In: Kueue before v0.18.0
+      Step: "train" is pending
+      Seen: admitted
+      Invariant: INV-06
+      Seen: is reserved, against a quota
+      Report: kueue#14108
+    Known violation: The sum turns negative and a later check stops it, so the Workload is told that another took its place
       Harm: wrong detail
-      In: Kueue before v0.18.5, v0.19.1
+      In: Kueue from v0.18.0 before v0.18.5, v0.19.1
       Step: "train" is pending
       Seen: no longer fits
       Report: kueue#14108

@@ -4,7 +4,7 @@ Feature: What Kueue's own account may do
 
   Releases: Kueue
 
-  @WKL-07
+  @WKL-06
   Rule: Kueue may change no webhooks or CRDs but its own
     Source: kueue#13610
     Known violation: Its role covers every one in the cluster
@@ -18,12 +18,12 @@ Feature: What Kueue's own account may do
     Background:
       Given Kueue is configured with the roles that it ships
 
-    @WKL-07/webhooks
+    @WKL-06/webhooks
     Scenario: Another product's webhooks are out of its reach
       Then Kueue may not update the validating webhooks "policy.example.com"
       And Kueue may not update the mutating webhooks "policy.example.com"
 
-    @WKL-07/crds
+    @WKL-06/crds
     Scenario: It may update the CRD of Workloads, and not that of TrainJobs
       Releases: Kueue from v0.15.0
 
