@@ -73,7 +73,7 @@ runs:
 
   - id: restore
     if: ${{ inputs.merge == '' }}
-    uses: actions/cache/restore@v4
+    uses: actions/cache/restore@v5
     with:
       key: ${{ steps.install.outputs.key }}
       path: ${{ steps.install.outputs.paths }}
@@ -125,13 +125,13 @@ runs:
 
   # A run with a verdict has fetched all that it needs, even if that verdict fails the job.
   - if: ${{ !cancelled() && inputs.merge == '' && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["0", "1"]'), steps.run.outputs.exit-code) }}
-    uses: actions/cache/save@v4
+    uses: actions/cache/save@v5
     with:
       key: ${{ steps.install.outputs.key }}
       path: ${{ steps.install.outputs.paths }}
 
   - if: ${{ !cancelled() && inputs.artifact != '' && steps.run.outputs.report != '' }}
-    uses: actions/upload-artifact@v4
+    uses: actions/upload-artifact@v6
     with:
       name: ${{ inputs.artifact }}
       path: ${{ inputs.out }}

@@ -24,7 +24,6 @@ _PATH = re.compile(
     r"/(?:api/v1|apis/(?P<group>[^/]+)/(?P<version>[^/]+))(?:/namespaces/(?P<namespace>[^/]+)(?=/))?"
     r"/(?P<plural>[^/]+)(?:/(?P<name>[^/]+)(?:/(?P<subresource>.+))?)?"
 )
-_ON_ONE_CLUSTER = {"nodes", "quiet nodes", "containers", "disturbance"}
 
 
 class Recorder:
@@ -42,7 +41,7 @@ class Recorder:
 
     def attach(self, suite: Suite, result: ScenarioResult) -> None:
         """Gives a result that broke its transcript. Trouble here costs the transcript, and never the outcome."""
-        if result.outcome in ("violated", "known-violation") and self._world.scenario.needs <= _ON_ONE_CLUSTER:
+        if result.outcome in ("violated", "known-violation") and "workers" not in self._world.scenario.needs:
             with contextlib.suppress(Exception):
                 result.transcript = self._transcript(suite, result)
 
