@@ -9,6 +9,7 @@ Both run as the administrator. ktconform is also timed with only its own role, w
 
 import argparse
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -143,4 +144,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("KTCONFORM_SOURCE", "go")
     main()

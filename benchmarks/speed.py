@@ -55,4 +55,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("KTCONFORM_SOURCE", "go")
     sys.exit(main())

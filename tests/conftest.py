@@ -1,3 +1,10 @@
+import os
+
+# No test may try a public registry. One that wants images names a registry on loopback.
+os.environ["KTCONFORM_SOURCE"] = "go"
+os.environ.pop("KTCONFORM_REGISTRY_MIRROR", None)
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "cluster: starts a real cluster with the default releases")
     config.addinivalue_line("markers", "on_demand: is long or needs other releases, and runs only with --on-demand")

@@ -14,3 +14,11 @@ kubeadmConfigPatches:
     extraArgs: {kube-api-qps: "200", kube-api-burst: "400"}
   scheduler:
     extraArgs: {kube-api-qps: "200", kube-api-burst: "400"}
+# The same for Kubernetes 1.36 and later. kind applies only the patch for the version of kubeadm's API that it uses.
+- |
+  apiVersion: kubeadm.k8s.io/v1beta4
+  kind: ClusterConfiguration
+  controllerManager:
+    extraArgs: &limits [{name: kube-api-qps, value: "200"}, {name: kube-api-burst, value: "400"}]
+  scheduler:
+    extraArgs: *limits

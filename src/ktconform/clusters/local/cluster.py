@@ -20,7 +20,7 @@ from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj
 from ktconform.model.controllers import ADD_ONS
-from ktconform.releases import installs, provisioning, tools
+from ktconform.releases import installs, machine, provisioning, tools
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, program
 from ktconform.releases.installs import Install, Source
@@ -97,6 +97,7 @@ class LocalCluster(Cluster):
         )
 
     def prepare(self) -> None:
+        machine.check_runs_local_cluster()
         *controllers, self._kwok = installs.fetch(self._sources, self._say)
         self._installs = {install.name: install for install in controllers}
         self._provisioning_crd = provisioning.crd(self._sources, self._say)
