@@ -11,7 +11,7 @@ import yaml
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from ktconform.clusters import shipped
-from ktconform.clusters.kind import claims, shape
+from ktconform.clusters.kind import claims, node_images, shape
 from ktconform.clusters.kind.controller import KindController
 from ktconform.clusters.kind.engine import Engine
 from ktconform.clusters.kind.node_images import LoadableImage
@@ -132,3 +132,26 @@ def test_a_reused_node_gets_an_image_again_if_its_tag_has_moved():
     assert LoadableImage("kueue:dev", "sha256:id-2", "kueue:dev").is_among(held)
     assert not LoadableImage("kueue:dev", "sha256:id-1", "kueue:dev").is_among(held)
     assert not LoadableImage("kueue:new", "sha256:id-2", "kueue:new").is_among(held)
+
+
+def test_an_image_goes_straight_into_nodes_that_are_too_new_for_kind(engine, tmp_path):
+    refusal = "echo 'ERROR: unknown containerd config version: 4' >&2; exit 1"
+    (tmp_path / "kind").write_text(f"#!/bin/sh\ncase $1 in get) echo one two ;; load) {refusal} ;; esac\n")
+    (tmp_path / "docker").write_text(DOCKER.replace("esac", f'exec) cat > "{engine}/$4" ;; esac'))
+    (tmp_path / "image.tar").write_text("layers")
+    Engine(print).load(tmp_path / "image.tar", "ours")
+    assert {each.name: each.read_text() for each in engine.iterdir()} == {"one": "layers", "two": "layers"}
+
+
+def test_a_pod_names_a_podman_image_as_podman_stores_it(engine, tmp_path, monkeypatch):
+    answers = "case $1$4 in info*) echo amd64 ;; *RepoTags*) echo localhost/kueue:candidate ;; *) echo 0123 ;; esac"
+    (tmp_path / "podman").write_text(f"#!/bin/sh\n{answers}\n")
+    (tmp_path / "podman").chmod(0o755)
+    monkeypatch.setenv("KIND_EXPERIMENTAL_PROVIDER", "podman")
+    assert node_images.find("kueue:candidate", Engine(print), print).name == "localhost/kueue:candidate"
+
+
+def test_the_raised_rate_limits_are_spelt_for_each_version_of_kubeadm():
+    patches = map(yaml.safe_load, shape.choose(None, None, None, None, keep=False).config["kubeadmConfigPatches"])
+    limits = {each["apiVersion"].rpartition("/")[2]: each["scheduler"]["extraArgs"] for each in patches}
+    assert {each["name"]: each["value"] for each in limits["v1beta4"]} == limits["v1beta3"]

@@ -86,3 +86,15 @@ def test_bad_manifests_name_the_cause(files, cause, tmp_path):
 def test_a_path_that_does_not_exist_is_named(tmp_path):
     with pytest.raises(BadInput, match=r"--kueue-manifests .*gone: cannot read .*No such file"):
         offered(tmp_path / "gone")
+
+
+def test_what_helm_prints_for_trainer_is_taken_as_helm_would_install_it(tmp_path):
+    def made(kind, name, **metadata):
+        return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, **metadata}}
+
+    crd = CRD | {"metadata": {"name": "trainjobs.trainer.kubeflow.org"}, "spec": {"group": "trainer.kubeflow.org"}}
+    hook = made("Job", "installer", namespace="vendor", annotations={"helm.sh/hook": "post-install"})
+    subcharts = [made("Service", "a", labels={"helm.sh/chart": "jobset-0.13.0"}), made("Service", "lws-webhook")]
+    (tmp_path / "all.yaml").write_text(yaml.safe_dump_all([crd, *subcharts, DEPLOYMENT, made("Role", "public"), hook]))
+    found = manifests.offered("trainer", tmp_path / "all.yaml", print)
+    assert found == [NAMESPACE, crd, DEPLOYMENT, made("Role", "public", namespace="vendor")]

@@ -1,9 +1,11 @@
 """From the flags of `cluster_options` to a cluster that has not started."""
 
+import os
 import select
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from ktconform.clusters import gates
@@ -18,7 +20,7 @@ from ktconform.errors import BadInput
 from ktconform.kube import kubeconfig
 from ktconform.kube.access import Access
 from ktconform.model.controllers import ADD_ONS
-from ktconform.releases import catalogue, images
+from ktconform.releases import catalogue, images, ways
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
 from ktconform.spec.versions import CONTROLLERS, Version
@@ -27,19 +29,18 @@ _PIPED_ANSWER_SECONDS = 2
 
 
 def _mirror(arguments: Namespace) -> str:
-    mirror = (arguments.registry_mirror or "").removeprefix("https://").removeprefix("http://").rstrip("/")
-    try:
-        images.Reference.parse(images.mirrored("registry.example/name", mirror))
-    except BadInput:
-        raise BadInput("--registry-mirror: give a host, or a host and path, such as mirror.example/k8s") from None
-    return mirror
+    if arguments.registry_mirror:
+        return images.mirror_host(arguments.registry_mirror)
+    return images.mirror_host(os.environ.get(ways.MIRROR_VARIABLE, ""), f"${ways.MIRROR_VARIABLE}")
+
+
+def _way(arguments: Namespace) -> str:
+    return "images" if arguments.official_images else ways.chosen(getattr(arguments, "source", None))
 
 
 def _release(name: str, version: Version, arguments: Namespace, *, as_image: bool) -> Source:
-    if not as_image:
-        return Source(name, version)
-    image = images.official(catalogue.program(name), version, _mirror(arguments))
-    return Source(name, version, image=image, official=True)
+    source = Source(name, version, way=_way(arguments), mirror=_mirror(arguments))
+    return source.as_official_image() if as_image else source
 
 
 def _sources(arguments: Namespace, *, as_images: bool) -> list[Source]:
@@ -56,7 +57,7 @@ def _sources(arguments: Namespace, *, as_images: bool) -> list[Source]:
             found.append(Source(name, version, binary, image or "", manifests))
         elif version:
             release = _release(name, version, arguments, as_image=as_images)
-            found.append(Source(name, version, None, release.image, manifests, release.official))
+            found.append(replace(release, manifests=manifests))
     return found
 
 
@@ -84,8 +85,8 @@ def _user_settings(arguments: Namespace) -> UserSettings:
 
 
 def local(arguments: Namespace, say: Say) -> LocalCluster:
-    if arguments.registry_mirror and not arguments.official_images:
-        raise BadInput("--registry-mirror goes with --official-images or --cluster kind")
+    if arguments.registry_mirror and _way(arguments) == "go":
+        raise BadInput("--registry-mirror goes with --official-images or --cluster kind, and not with the source go")
     cluster = LocalCluster(
         [*_sources(arguments, as_images=arguments.official_images), *_add_ons(arguments)],
         catalogue.kubernetes_release(arguments.kubernetes),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ktconform.errors import BadInput
 from ktconform.model.controllers import ADD_ONS
+from ktconform.releases.ways import WAYS
 from ktconform.spec.versions import CONTROLLERS, TITLES
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _CANDIDATES = tuple(f"--{name}-{part}" for name in CONTROLLERS for part in ("bin
 _CLUSTERS_BY_FLAG = {
     **dict.fromkeys((*(f"--{name}" for name in CONTROLLERS), "--kueue-config"), ("local", "kind", "existing")),
     **dict.fromkeys((f"--{name}" for name in ADD_ONS), ("local", "existing")),
-    **dict.fromkeys(("--kueue-gates", "--trainer-gates"), ("local", "kind")),
+    **dict.fromkeys(("--kueue-gates", "--trainer-gates", "--source"), ("local", "kind")),
     **dict.fromkeys(("--kubernetes", *_CANDIDATES, "--official-images", "--registry-mirror"), ("local", "kind")),
     **dict.fromkeys(("--kind-config", "--kind-node-image", "--kind-name", "--kind-keep"), ("kind",)),
     **dict.fromkeys(("--worker-kueue", "--worker-trainer"), ("local",)),
@@ -60,13 +61,17 @@ def _path(text: str) -> Path:
 
 def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     """Those that a local cluster takes."""
-    add = parser.add_argument_group("releases").add_argument
+    releases = parser.add_argument_group("releases")
+    add = releases.add_argument
     for name in CONTROLLERS:
         add(f"--{name}", metavar="V", type=_text, help=f"the {TITLES[name]} release whose rules apply, or none")
     for name in ADD_ONS:
         add(f"--{name}", metavar="V", type=_text, help=f"the {TITLES[name]} release, if a scenario needs it, or none")
     add("--kubernetes", metavar="V", type=_text, help="the Kubernetes release, such as 1.34")
-    add("--official-images", action="store_true", help="take the programs from the releases' images; build nothing")
+    either = releases.add_mutually_exclusive_group().add_argument
+    about = "where the programs come from (default: $KTCONFORM_SOURCE, or auto: the cache, then images, then Go)"
+    either("--source", choices=WAYS, help=about)
+    either("--official-images", action="store_true", help="the same as --source images")
     add("--registry-mirror", metavar="HOST", type=_text, help="a registry that mirrors the official images")
     add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
     add = parser.add_argument_group("settings").add_argument

@@ -12,6 +12,8 @@ LISTENING_GATES = {"kueue": "VisibilityOnDemand", "trainer": "TrainJobStatus"}
 """They open a port on every interface."""
 _NEEDING = {"TrainJobStatus": ("OptimizationJob",)}
 """The gates that a controller refuses to have on while that one is off."""
+_LAST_SEEN = {"kueue": (0, 19), "trainer": (2, 4)}
+"""In a later line, such a gate may be on by default, or have no effect."""
 _APPWRAPPER_LINE = (1, 2)
 """AppWrapper ignores a setting that it does not know, where the others refuse to start."""
 
@@ -73,6 +75,8 @@ def launch(name: str, version: Version, config: Obj, place: Endpoints, gates: di
     # From 0.11, turning its certificate management off makes Kueue look for files under /etc.
     own_certificate = name == "kueue" and version.line >= (0, 11)
     config = _replaced(config, _local_fields(name, place, own_certificate=own_certificate))
+    if name == "kueue" and version.line > _LAST_SEEN[name]:
+        config = _replaced(config, {"visibilityServer": {"bindAddress": LOOPBACK}})
     gates = dict(gates or {})
     if name in ("jobset", "lws"):
         return Launch(merged(config, {"featureGates": gates}) if gates else config)
@@ -144,6 +148,8 @@ def _is_invalid(key: str, given: object, local: object) -> bool:
 def _listening_gates(name: str, version: Version, asked: dict[str, bool]) -> dict[str, bool]:
     """The gates to turn off, so that nothing listens on every interface."""
     gate = LISTENING_GATES[name]
+    if name == "trainer" and version.line > _LAST_SEEN[name]:
+        return dict.fromkeys([gate, *_NEEDING[gate]], False)
     on_by_default = name == "kueue" and version.line >= (0, 9)
     if not (on_by_default or asked.get(gate, asked.get("AllAlpha"))):
         return {}

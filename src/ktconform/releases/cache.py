@@ -1,8 +1,11 @@
 """The per-user cache of programs and manifests."""
 
+import contextlib
+import fcntl
+import functools
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import filelock
@@ -20,6 +23,28 @@ def cache_root() -> Path:
     return Path(os.environ.get("KTCONFORM_CACHE") or platformdirs.user_cache_dir("ktconform")).resolve()
 
 
+@functools.cache
+def _keep_from_pruning(root: Path) -> None:
+    """Holds a shared lock on the cache for as long as this process lives, as a run restarts its programs."""
+    with contextlib.suppress(OSError):  # A cache that cannot be opened is reported when an entry is filled.
+        root.mkdir(parents=True, exist_ok=True)
+        fcntl.flock(os.open(root, os.O_RDONLY), fcntl.LOCK_SH)
+
+
+@contextlib.contextmanager
+def alone() -> Iterator[None]:
+    """Keeps every other ktconform out of the cache. Raises Outage if one is using it."""
+    descriptor = os.open(cache_root(), os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Outage("cache", "another ktconform is using it, so nothing was removed") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def is_cached(key: str) -> bool:
     return (cache_root() / key / _COMPLETE).exists()
 
@@ -30,6 +55,7 @@ def cached(key: str, fill: Callable[[Path], None], say: Say) -> Path:
     Entries are filled in place, as conda packages cannot be moved. One counts only when its marker is there, so
     an interrupted fill is done again, and a lock makes a second run wait for the first.
     """
+    _keep_from_pruning(cache_root())
     folder = cache_root() / key
     if is_cached(key):
         return folder

@@ -2,16 +2,14 @@
 
 import http.client
 import json
-import os
-import re
 import urllib.error
-import urllib.parse
 import urllib.request
 from pathlib import Path
 
 import urllib3
 
 from ktconform.errors import BadInput, Outage
+from ktconform.releases import gosettings, machine
 from ktconform.releases.cache import Say, cache_root, cached, is_cached
 from ktconform.releases.catalogue import Program, catalogue
 from ktconform.releases.processes import Processes
@@ -29,11 +27,7 @@ def is_built(program: Program, version: Version) -> bool:
 
 def build_seconds(program: Program) -> int:
     """Builds scale about linearly up to 8 cores."""
-    return program.build_seconds * 2 // min(_cores(), 8)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return program.build_seconds * 2 // min(machine.cores(), 8)
 
 
 def check_published(program: Program, version: Version, *, for_manifests: bool = False) -> None:
@@ -41,15 +35,13 @@ def check_published(program: Program, version: Version, *, for_manifests: bool =
 
     `for_manifests` is for a candidate, whose program the user has given.
     """
-    proxies = re.split(r"[,|]", os.environ.get("GOPROXY") or "https://proxy.golang.org")
-    if not proxies[0].startswith("http") or len([each for each in proxies if each != "direct"]) > 1:
+    if not (proxy := gosettings.sole_proxy()):
         return
     try:
-        address = urllib3.util.parse_url(f"{proxies[0].rstrip('/')}/{program.module}/@v/{version}.info")
+        address = urllib3.util.parse_url(f"{proxy}/{program.module}/@v/{version}.info")
         request = urllib.request.Request(address._replace(auth=None).url)
-        if address.auth:
-            login = urllib3.make_headers(basic_auth=urllib.parse.unquote(address.auth))
-            request.add_unredirected_header("Authorization", login["authorization"])
+        if login := gosettings.login(proxy):
+            request.add_unredirected_header("Authorization", urllib3.make_headers(basic_auth=login)["authorization"])
         urllib.request.urlopen(request, timeout=10).close()
     except urllib.error.HTTPError as error:
         if error.code not in (403, 404, 410):
@@ -66,7 +58,9 @@ def check_published(program: Program, version: Version, *, for_manifests: bool =
 
 
 def _go(part: str, arguments: list[str], say: Say, **env: str) -> bytes:
-    go, home = tool("go", say), cache_root() / "go"
+    go, toolchain, home = tool("go", say), catalogue()["go"], cache_root() / "go"
+    if not gosettings.may_fetch_toolchains():
+        go, toolchain = gosettings.own_go(toolchain) or go, "local"
     with Processes() as processes:
         settings = {
             "GOROOT": "",
@@ -75,13 +69,20 @@ def _go(part: str, arguments: list[str], say: Say, **env: str) -> bytes:
             "GOWORK": "off",
             "GOFLAGS": "-modcacherw",
             "CGO_ENABLED": "0",
-            "GOTOOLCHAIN": catalogue()["go"],
+            "GOTOOLCHAIN": toolchain,
             "GOPATH": str(home),
             "GOMODCACHE": str(home / "mod"),
             "GOCACHE": str(home / "build"),
             "GOTMPDIR": str(processes.scratch),
         }
-        return processes.run(part, [go, *arguments], settings | env)
+        try:
+            return processes.run(part, [go, *arguments], settings | env)
+        except Outage as outage:
+            if toolchain != "local" or "requires go" not in outage.log:
+                raise
+            wanted = catalogue()["go"].partition("+")[0]
+            cause = f"it needs a newer Go, which GOSUMDB=off keeps Go from fetching; put {wanted} or later on the PATH"
+            raise Outage(part, cause, outage.log) from None
 
 
 def binary(program: Program, version: Version, say: Say) -> Path:
@@ -95,7 +96,7 @@ def binary(program: Program, version: Version, say: Say) -> Path:
         except Outage as outage:
             if "replace directives" not in outage.log:
                 raise
-            advice = f"use --official-images, --{program.name}-image or --{program.name}-binary"
+            advice = f"use --source images, --{program.name}-image or --{program.name}-binary"
             raise Outage(
                 outage.part, f"Go cannot install this release, as its go.mod has `replace`; {advice}"
             ) from None

@@ -67,6 +67,14 @@ def mirrored(reference: str, mirror: str) -> str:
     return f"{mirror.rstrip('/')}/{reference.partition('/')[2]}" if mirror else reference
 
 
+def mirror_host(text: str, given: str = "--registry-mirror") -> str:
+    """A mirror as `mirrored` takes it."""
+    mirror = text.removeprefix("https://").removeprefix("http://").rstrip("/")
+    if not _REFERENCE.fullmatch(mirrored("registry.example/name", mirror)):
+        raise BadInput(f"{given}: give a host, or a host and path, such as mirror.example/k8s")
+    return mirror
+
+
 def official(program: Program, version: Version, mirror: str = "") -> str:
     return mirrored(f"{program.image}:{version}", mirror)
 
@@ -85,13 +93,13 @@ def _crane(part: str, arguments: list[str | Path], say: Say, timeout: float | No
             raise Outage(part, said if "exit code" in outage.cause and said else outage.cause) from None
 
 
-def resolve(text: str, say: Say, *, permanent: bool = False) -> Image:
+def resolve(text: str, say: Say, *, permanent: bool = False, seconds: float = _ANSWER_SECONDS) -> Image:
     """Asks the registry. A `permanent` tag, such as a release's, is asked about once, and then works offline."""
     reference = Reference.parse(text)
 
     def ask() -> str:
         try:
-            return _crane(f"image {text}", ["digest", text], say, _ANSWER_SECONDS).decode().strip()
+            return _crane(f"image {text}", ["digest", text], say, seconds).decode().strip()
         except Outage as outage:
             if _ABSENT.search(outage.cause):
                 raise BadInput(f"image {text} does not exist: its registry has no such name or tag") from outage

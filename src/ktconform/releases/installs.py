@@ -1,18 +1,27 @@
 """From what the user asked for to a program and manifests that are ready to run."""
 
 import hashlib
+import os
+import platform
 from collections.abc import Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from ktconform.errors import BadInput, Outage
 from ktconform.kube.objects import Obj, dig
 from ktconform.model.controllers import CONTROLLER_TABLE
-from ktconform.releases import gomodules, images, manifests
+from ktconform.releases import gomodules, images, manifests, ways
 from ktconform.releases.cache import Say
 from ktconform.releases.candidates import check_controller
 from ktconform.releases.catalogue import program
 from ktconform.releases.gobinary import build_info
+from ktconform.releases.tools import tool
 from ktconform.spec.versions import Version
+
+_REGISTRY_SECONDS = 5
+"""How long `auto` waits for a registry, before it builds."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,17 @@ class Source:
     manifests: Path | None = None
     official: bool = False
     """`image` is the release's own, so its tag never moves."""
+    way: str = ""
+    """Of `ways.WAYS`: how to get a release, where no binary or image is named. The environment's if empty."""
+    mirror: str = ""
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.binary or self.image)
+
+    def as_official_image(self) -> "Source":
+        mirror = self.mirror or images.mirror_host(os.environ.get(ways.MIRROR_VARIABLE, ""), f"${ways.MIRROR_VARIABLE}")
+        return replace(self, image=images.official(program(self.name), self.version, mirror), official=True)
 
 
 @dataclass(frozen=True)
@@ -50,6 +70,9 @@ def file_digest(path: Path) -> str:
 
 def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
     """Needs no network once everything is cached. What the user gave is checked before any build begins."""
+    sources = [
+        each if each.is_named or ways.chosen(each.way) != "images" else each.as_official_image() for each in sources
+    ]
     for source in sources:
         if source.binary:
             check_controller(source.name, source.binary, f"--{source.name}-binary {source.binary}")
@@ -59,6 +82,7 @@ def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
     for source in sources:
         if source.image:
             ready[source.name] = _from_image(source, resolved[source.name], rendered[source.name], say)
+    ready |= _from_images_at_hand(sources, rendered, say)
     released = [source for source in sources if source.name not in ready]
     missing = [program(each.name) for each in released if not gomodules.is_built(program(each.name), each.version)]
     if len(missing) > 1:
@@ -66,6 +90,25 @@ def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
         say(f"{len(missing)} programs must be built first: about {minutes} min here, plus downloads. They are cached")
     ready |= {source.name: _from_module(source, rendered[source.name], say) for source in released}
     return [ready[source.name] for source in sources]
+
+
+def _from_images_at_hand(sources: Sequence[Source], rendered: dict[str, list[Obj]], say: Say) -> dict[str, Install]:
+    """For `auto`: the programs that are not built yet, and whose official images are cached or can be had."""
+    free = (each for each in sources if not each.is_named and ways.chosen(each.way) == "auto")
+    unbuilt = [each.as_official_image() for each in free if not gomodules.is_built(program(each.name), each.version)]
+
+    if not unbuilt or platform.system() != "Linux":
+        return {}
+    tool("crane", say)
+    resolve, found = partial(images.resolve, say=say, permanent=True, seconds=_REGISTRY_SECONDS), {}
+    with ThreadPoolExecutor(len(unbuilt)) as pool:
+        answers = [pool.submit(resolve, each.image) for each in unbuilt]
+    for source, answer in zip(unbuilt, answers, strict=True):
+        try:
+            found[source.name] = _from_image(source, answer.result(), rendered[source.name], say)
+        except (BadInput, Outage) as error:
+            say(f"{source.name} {source.version} will be built with Go, as its image is not to be had: {error}")
+    return found
 
 
 def fetch_manifests(sources: Sequence[Source], say: Say) -> dict[str, list[Obj]]:

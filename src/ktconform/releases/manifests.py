@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from ktconform.errors import BadInput, Outage
-from ktconform.kube.objects import Obj, dig, name_of
+from ktconform.kube.objects import Obj, dig, labels_of, name_of
 from ktconform.releases import documents, gomodules
 from ktconform.releases.cache import Say, cached, is_cached
 from ktconform.releases.catalogue import Program
@@ -43,8 +43,7 @@ def offered(name: str, path: Path, say: Say) -> list[Obj]:
         found = _read(path, given, say)
     except OSError as error:
         raise BadInput(f"{given}: cannot read {error.filename}: {error.strerror}") from error
-    if name == "trainer":
-        found = [obj for obj in found if not name_of(obj).startswith("jobset")]
+    found = [obj for obj in found if not (_is_helms_own_job(obj) or (name == "trainer" and _is_of_subchart(obj)))]
     crds = [obj for obj in found if obj["kind"] == "CustomResourceDefinition"]
     if MAIN_CRD[name] not in map(name_of, crds):
         raise BadInput(f"{given}: these are not all of {TITLES[name]}'s manifests: the CRD {MAIN_CRD[name]} is missing")
@@ -55,6 +54,17 @@ def offered(name: str, path: Path, say: Say) -> list[Obj]:
     # Queues and runtimes that come with an installation could only be created once its webhooks answer.
     groups = {dig(crd, "spec.group") for crd in crds}
     return _with_namespace(name, [obj for obj in found if obj["apiVersion"].partition("/")[0] not in groups], given)
+
+
+def _is_helms_own_job(obj: Obj) -> bool:
+    """Helm runs these as it installs, tests or removes a chart."""
+    return obj["kind"] in ("Job", "Pod") and "helm.sh/hook" in dig(obj, "metadata.annotations", {})
+
+
+def _is_of_subchart(obj: Obj) -> bool:
+    """Trainer's chart may bring JobSet and LeaderWorkerSet, which have flags of their own."""
+    names = (name_of(obj), str(labels_of(obj).get("helm.sh/chart")), str(dig(obj, "spec.group")))
+    return any(each.startswith(("jobset", "lws-", "leaderworkerset")) for each in names)
 
 
 def _read(path: Path, given: str, say: Say) -> list[Obj]:
@@ -78,10 +88,12 @@ def _read(path: Path, given: str, say: Say) -> list[Obj]:
 
 
 def _with_namespace(name: str, found: list[Obj], given: str) -> list[Obj]:
-    """Adds the Namespace, which `helm template` leaves out."""
-    if homeless := [obj for obj in found if obj["kind"] in _NAMESPACED and not obj["metadata"].get("namespace")]:
-        raise BadInput(f"{given}: {homeless[0]['kind']} {name_of(homeless[0])} names no namespace")
-    namespace = deployment(name, found)["metadata"]["namespace"]
+    """Adds what Helm does as it installs: the Namespace, and its name on the objects that give none."""
+    if not (namespace := deployment(name, found)["metadata"].get("namespace")):
+        raise BadInput(f"{given}: Deployment {name_of(deployment(name, found))} names no namespace")
+    for obj in found:
+        if obj["kind"] in _NAMESPACED and not obj["metadata"].get("namespace"):
+            obj["metadata"]["namespace"] = namespace
     if any(obj["kind"] == "Namespace" and name_of(obj) == namespace for obj in found):
         return found
     return [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}, *found]

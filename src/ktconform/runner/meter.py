@@ -1,12 +1,12 @@
 """What a run costs."""
 
 import contextlib
-import os
 import time
 
 import psutil
 
 from ktconform.clusters.base import Cluster
+from ktconform.releases import machine
 from ktconform.report.model import Usage
 
 _MEMORY_EVERY = 10.0
@@ -17,7 +17,7 @@ class Meter:
         self.clusters = [cluster]
         self._cpu: dict[int, float] = {}
         self._memory_at = 0.0
-        self.usage = Usage(cores=len(os.sched_getaffinity(0)), workers=workers)
+        self.usage = Usage(cores=machine.cores(), workers=workers)
 
     def sample(self, pytest_pid: int = 0, *, final: bool = False) -> None:
         """Brings `usage` up to date. `pytest_pid` is not used."""
@@ -32,9 +32,10 @@ class Meter:
 
 
 def _memory() -> int:
-    """The memory of this process and all below it, with shared pages counted once."""
+    """The memory of this process and all below it, with shared pages counted once; outside Linux, not at all."""
     total = 0
     for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
         with contextlib.suppress(psutil.Error):
-            total += process.memory_full_info().pss
+            memory = process.memory_full_info()
+            total += getattr(memory, "pss", memory.uss)
     return total

@@ -16,6 +16,7 @@ _PROVIDER = "KIND_EXPERIMENTAL_PROVIDER"
 _ENGINES = ("docker", "podman", "nerdctl")
 _ADDRESSES = ("DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST")
 _ANSWER_SECONDS = 15
+_CTR = ("ctr", "--namespace=k8s.io", "images")
 _MACHINES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
@@ -60,6 +61,29 @@ class Engine:
             return None
         return f"sha256:{found.removeprefix('sha256:')}"
 
+    def stored_name(self, reference: str) -> str:
+        """The name that an image which the engine holds has in its archive. Podman puts `localhost/` before some."""
+        if self.program != "podman":
+            return reference
+        tags = self._ask("image", "inspect", "--format", "{{range .RepoTags}}{{.}} {{end}}", reference).split()
+        return next((tag for tag in tags if tag == f"localhost/{reference}"), reference)
+
+    def load(self, archive: Path, cluster: str) -> None:
+        """Loads an image into every node. kind cannot where the nodes' containerd is newer than it knows."""
+        try:
+            self.kind(["load", "image-archive", archive, "--name", cluster])
+        except Outage as outage:
+            if "containerd config version" not in outage.log:
+                raise
+            for node in self._nodes(cluster):
+                command = [self.program, "exec", "--privileged", "-i", node, *_CTR, "import", "--digests", "-"]
+                with Processes() as processes, archive.open("rb") as content:
+                    processes.run(f"loading an image into {node}", command, stdin=content)
+
+    def _nodes(self, cluster: str) -> list[str]:
+        nodes = self.kind(["get", "nodes", "--name", cluster], self._timeout).split()
+        return [node for node in nodes if not node.endswith("-external-load-balancer")]
+
     def save(self, reference: str, archive: Path) -> None:
         """Exports an image for one platform, as an engine would otherwise export layers that it lacks."""
         command: list[str | Path] = [self.program, "save", "--output", archive]
@@ -87,12 +111,10 @@ class Engine:
 
     def node_images(self, cluster: str) -> list[dict[str, str]]:
         """For each node, the digest that each name of an image stands for."""
-        nodes = self.kind(["get", "nodes", "--name", cluster], self._timeout).split()
         listings = []
-        for node in nodes:
-            if not node.endswith("-external-load-balancer"):
-                rows = self._ask("exec", node, "ctr", "--namespace=k8s.io", "images", "list").splitlines()
-                listings.append({row[0]: row[2] for row in map(str.split, rows) if len(row) > 2})
+        for node in self._nodes(cluster):
+            rows = self._ask("exec", node, *_CTR, "list").splitlines()
+            listings.append({row[0]: row[2] for row in map(str.split, rows) if len(row) > 2})
         return listings
 
     def access(self, name: str, folder: Path) -> Access:

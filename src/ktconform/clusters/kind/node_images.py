@@ -39,7 +39,7 @@ class LoadableImage:
                 wrapping.wrap(self.binary, self.command, self.name, engine.machine, archive)
             elif not self.archive:
                 engine.save(self.reference, archive)
-            engine.kind(["load", "image-archive", archive, "--name", cluster])
+            engine.load(archive, cluster)
 
 
 def of_controller(source: Source, engine: Engine, say: Say) -> LoadableImage | images.Image:
@@ -60,7 +60,7 @@ def find(reference: str, engine: Engine, say: Say, *, permanent: bool = False) -
     # An engine exports an image that is named by digest with no name at all.
     if not parsed.digest and (held := engine.image_id(reference)):
         tagged = reference if parsed.tag else f"{reference}:latest"
-        return LoadableImage(tagged, held, tagged)
+        return LoadableImage(tagged, held, engine.stored_name(tagged))
     try:
         return images.resolve(reference, say, permanent=permanent)
     except BadInput as error:

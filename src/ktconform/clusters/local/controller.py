@@ -1,23 +1,28 @@
 """One released controller as a process, under its own manifests and roles."""
 
 import base64
+import contextlib
 import copy
 import http.client
+import ipaddress
 import json
 import socket
 from dataclasses import replace
 
+import psutil
 import yaml
 
 from ktconform.clusters import shipped
-from ktconform.clusters.gates import in_force
+from ktconform.clusters.gates import Gates, in_force, placed, split
 from ktconform.clusters.local.control_plane import ControlPlane
 from ktconform.clusters.local.host import Host
 from ktconform.dialects.launch import LOOPBACK, Endpoints, launch, silent_appwrapper
+from ktconform.errors import Outage
 from ktconform.files import yaml_documents
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig, name_of, put
 from ktconform.releases.installs import Install
+from ktconform.releases.manifests import manager
 from ktconform.spec.versions import TITLES
 
 # The process takes the place of the Deployment and its Services. An APIService that nobody serves breaks discovery.
@@ -32,6 +37,24 @@ def service_account(install: Install) -> str:
     deployment = shipped.deployment(install.name, install.manifests)
     name = dig(deployment, "spec.template.spec.serviceAccountName", "default")
     return f"system:serviceaccount:{deployment['metadata']['namespace']}:{name}"
+
+
+def with_own_gates(install: Install, config: Obj, gates: Gates) -> tuple[Obj, Gates]:
+    """Adds the gates on its Deployment's command line, where a Helm chart puts them. The others win over those."""
+    container = manager(install.name, install.manifests)
+    own, _ = split([*container.get("command", []), *container.get("args", [])])
+    own = {gate: is_on for gate, is_on in own.items() if gate not in in_force(config)}
+    return placed(config, own | gates) if own else (config, gates)
+
+
+def open_addresses(pid: int) -> list[str]:
+    """Those beyond loopback on which a process, or any below it, listens."""
+    found = []
+    with contextlib.suppress(psutil.Error):
+        top = psutil.Process(pid)
+        for process in (top, *top.children(recursive=True)):
+            found += [each.laddr for each in process.net_connections("tcp") if each.status == psutil.CONN_LISTEN]
+    return [f"{host}:{port}" for host, port in found if not ipaddress.ip_address(host).is_loopback]
 
 
 class LocalController:
@@ -72,7 +95,8 @@ class LocalController:
     def start(self, api: Api, config: Obj | None = None, gates: dict[str, bool] | None = None) -> None:
         """Starts it, or restarts it. Without `config` it gets the one that its manifests ship."""
         install, place = self.install, self._place
-        plan = launch(install.name, install.version, config or shipped.configuration(install.manifests), place, gates)
+        config, gates = with_own_gates(install, config or shipped.configuration(install.manifests), gates or {})
+        plan = launch(install.name, install.version, config, place, gates)
         self.gates = in_force(plan.config, plan.arguments)
         if plan.checks_own_certificate:
             authority = self._plane.authority
@@ -101,7 +125,12 @@ class LocalController:
             connection.close()
 
     def await_ready(self) -> None:
+        """Also ends a release that turns out to listen beyond loopback, as one newer than the suite might."""
         self._host.await_ready(self.part, self.is_ready)
+        pid = self._host.pids().get(self.part)
+        if pid and (addresses := open_addresses(pid)):
+            self._host.stop(self.part)
+            raise Outage(self.part, f"it was stopped, as it listened on {addresses[0]}; use --cluster kind")
 
 
 class _LeaderWorkerSet(LocalController):
