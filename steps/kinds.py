@@ -8,7 +8,8 @@ import yaml
 from ktconform.dialects import marks
 from ktconform.engine import claims
 from ktconform.engine.world import World
-from ktconform.kube.objects import Obj, dig, name_of, put, uid_of
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, dig, is_deleting, name_of, put, uid_of
 from ktconform.language import needs
 from ktconform.language.phrases import phrase
 from ktconform.language.readers import reads
@@ -17,10 +18,12 @@ from ktconform.language.traits import Trait
 from ktconform.language.writers import Surroundings, writes
 from ktconform.model.blueprints import blueprint, pod_specs
 from ktconform.model.kinds import KINDS
+from ktconform.observe.checks import CheckResult
 from ktconform.observe.groups import group_of
 from ktconform.observe.snapshot import Snapshot, is_active
 
 _TEMPLATES = "spec.leaderWorkerTemplate"
+_GONE_OR_REPLACED = (404, 409, 422)
 _CUSTOM_APIS = {"TrainJob": "trainer.kubeflow.org/v1alpha1", "JobSet": "jobset.x-k8s.io/v1alpha2"}
 
 
@@ -32,6 +35,27 @@ def is_refused_or_never_started(world: World, name: str) -> None:
     if not world.answer.refusal:
         subject = Subject.parse(f'"{name}"')
         world.hold(subject, world.observer.never, claims.being(world, subject, "unsuspended"), negated=True)
+
+
+@phrase('the deleted Pods of "{name}" end', role="request", needs=needs.of_job)
+def deleted_pods_end(world: World, name: str) -> None:
+    """Until rest, each deleted Pod gets the last status that a kubelet would write, as a finalizer may await that."""
+    uid, told = uid_of(world.watch(Subject.parse(f'the Pods of "{name}"')).created), set()
+
+    def lingering() -> list[Obj]:
+        return [
+            pod for pod in world.observer.snapshot().below(uid, "Pod") if is_deleting(pod) and uid_of(pod) not in told
+        ]
+
+    while world.observer.rest(lambda: CheckResult(bool(lingering()), "")):
+        for pod in lingering():
+            told.add(uid_of(pod))
+            try:
+                ended = {"metadata": {"uid": uid_of(pod)}, "status": {"phase": "Failed"}}
+                world.api.patch(pod, ended, subresource="status")
+            except Refused as refusal:
+                if refusal.code not in _GONE_OR_REPLACED:
+                    raise
 
 
 @writes("leader template")

@@ -51,7 +51,7 @@ Feature: Changing a LeaderWorkerSet
     Source: kueue#16329
     Known violation: The gated Pods of the old template are let go, with no quota
       Harm: Pods without quota
-      In: Kueue before v0.19.7
+      In: Kueue from v0.16.8, v0.17.3 before v0.19.7
       Step: "serve" gets no running Pod
       Seen: 1 running Pod
       Invariant: INV-01
@@ -65,14 +65,20 @@ Feature: Changing a LeaderWorkerSet
       And "serve" has 2 gated Pods
       And "serve" stays waiting
       When "serve" is given image "example.com/train:2"
-      Then "serve" gets no running Pod
-      And the "group 1" Pods of "serve" have image "example.com/train:2"
+      Then "serve" has had condition "UpdateInProgress=True"
+      And "serve" gets no running Pod
 
   @KND-16
   Rule: A gated Pod that does not name its set's queue is given it
     Pods from before Kueue v0.18 may lack the label, and Kueue would never start them.
 
     Source: kueue#14602
+    Known violation: A Pod that is already marked as managed is passed over
+      Harm: job stuck
+      In: Kueue from v0.16.8, v0.17.3 before v0.18.6, v0.19.2
+      Step: the Pods of "serve" have queue
+      Seen: no queue
+      Report: kueue#14602
 
     @KND-16/label-lost
     Scenario: The label is taken off a waiting Pod, which gets it back and runs
@@ -91,6 +97,12 @@ Feature: Changing a LeaderWorkerSet
 
     Source: kueue#14144
     Releases: Kueue from v0.19.0
+    Known violation: The queue is written first, and the gate afterwards
+      Harm: wrong detail
+      In: Kueue before v0.19.1
+      Step: the Workload of "serve" has never had queue
+      Seen: queue "other" and admission gate
+      Report: kueue#14144
 
     @KND-17/moved-and-opened
     Scenario: A gated set is moved to another queue as its gate is lifted
@@ -103,17 +115,22 @@ Feature: Changing a LeaderWorkerSet
       And the Workload of "serve" has never had queue "other" and admission gate "example.com/approval"
 
   @KND-18
-  Rule: A group's Workload is removed even while another's cannot be changed
+  Rule: The Workloads of groups that are gone are removed, even while another's cannot be changed
     Source: kueue#14286
-    Releases: Kueue from v0.16.2
+    Releases: Kueue from v0.17.0
+    Known violation: The update that fails calls off the deletions, each time that they are tried
+      Harm: wrong share
+      In: Kueue before v0.18.5, v0.19.1
+      Step: "serve" has 1 Workload
+      Seen: Workloads
+      Report: kueue#14286
 
     @KND-18/missing-priority-class
-    Scenario: A set is scaled down as it is given a priority class that does not exist
+    Scenario: A set is scaled from ten groups to one as it is given a priority class that does not exist
       Given a queue with quota "cpu=0"
       And a priority class "low" with priority 1
-      And a queued LeaderWorkerSet "serve" with groups 2, priority class "low" and service account "missing"
-      And "serve" has 2 Workloads
-      And "serve" stays waiting
+      And a queued LeaderWorkerSet "serve" with groups 10, priority class "low" and service account "missing"
+      And "serve" has 10 Workloads
       When "serve" is given groups 1 and priority class "missing"
-      Then the "group 1" Workload of "serve" is gone
+      Then "serve" has 1 Workload
       And the "group 0" Workload of "serve" has priority 1

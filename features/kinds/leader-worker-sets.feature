@@ -54,6 +54,7 @@ Feature: LeaderWorkerSets
       Then "serve" has running groups 2
       And the queue has usage "cpu=2"
       When "serve" is given groups 1
+      And the deleted Pods of "serve" end
       Then the "group 1" Workload of "serve" is gone
       And the queue has usage "cpu=1"
       And the "group 0" Workload of "serve" stays the original
@@ -62,6 +63,7 @@ Feature: LeaderWorkerSets
     @KND-03/deleted
     Scenario: A deleted set leaves nothing
       When someone deletes "serve"
+      And the deleted Pods of "serve" end
       Then the Pods of "serve" are gone
       And the Workloads of "serve" are gone
       And the queue has usage "cpu=0"
@@ -99,6 +101,7 @@ Feature: LeaderWorkerSets
       And a queued LeaderWorkerSet "serve" with group size 2
       And "serve" has running groups 1
       When the queue is given stop policy "HoldAndDrain"
+      And the deleted Pods of "serve" end
       Then the Workload of "serve" is without quota
       And the Pods of "serve" are replaced
       And "serve" has 2 gated Pods

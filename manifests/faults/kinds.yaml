@@ -16,7 +16,7 @@
 - scenario: KND-03/scaled
   fault: The Workload of a group that is gone is never deleted.
   plant: [&kept {write: Kueue deletes Workload, refuse: true}]
-  step: &removed the "group 1" Workload of "serve" is gone
+  step: the "group 1" Workload of "serve" is gone
   seen: the original
 
 - scenario: KND-04/larger
@@ -82,5 +82,5 @@
 - scenario: KND-18/missing-priority-class
   fault: The Workload of a group that is gone is never deleted.
   plant: [*kept]
-  step: *removed
-  seen: the original
+  step: '"serve" has 1 Workload'
+  seen: 10 Workloads
