@@ -65,3 +65,26 @@ Feature: Trees of cohorts
       When a queued TrainJob "train" is created
       Then the Workload of "borrower" has condition "Preempted=True (InCohortReclamation)"
       And "train" is running
+
+  @PRE-24
+  Rule: While cohorts form a cycle their queues admit nothing and evict nothing, and they recover when it is broken
+    Up to v0.19.2 a cycle crashes Kueue under fair sharing (kueue#13571), and hangs it if an admitted Workload in the tree
+    changes (kueue#13774). Either would end the run for every other rule, so the scenario does neither.
+
+    Source: kueue:keps/79-hierarchical-cohorts/README.md
+
+    @PRE-24/cycle @disturbs-controllers
+    Scenario: A root is made the child of its own child, and then a root again
+      Given Kueue is configured without fair sharing
+      And a cohort "root" with quota "cpu=2"
+      And a cohort "team" with parent "root"
+      And a queue with quota "cpu=0" and cohort "team"
+      And a queued Job "train"
+      And "train" stays running
+      When the cohort "root" is given parent "team"
+      Then "train" stays running
+      When a queued Job "next" is created
+      Then "next" stays waiting because of "is inactive"
+      When the cohort "root" is given no parent
+      Then "next" is running
+      And the Workload of "train" has never been evicted
