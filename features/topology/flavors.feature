@@ -64,7 +64,7 @@ Feature: Topologies and the flavors that name them
       When someone deletes the topology "dc"
       Then the topology "dc" stays being deleted
 
-    @TAS-19/malformed @needs-nodes
+    @TAS-19/malformed
     Scenario: The hostname is no level above another, and a flavor with a topology is none without a node label
       When a topology "dc" is created with levels "kubernetes.io/hostname, rack"
       Then the request is refused because of "lowest level"

@@ -24,7 +24,7 @@ Feature: What is always true of a topology
       And "first" is running
       When a queued Job "second" is created with required level "rack"
       And "second" is running
-      And a queued Job "third" is created with required level "rack"
+      And a queued Job "third" is created with parallelism 2 and required level "rack"
       And "third" is waiting
       Then throughout, no node is booked twice
 

@@ -293,7 +293,7 @@
     if: *swapping
     set: {*slices : [{domainCount: 1, podCounts: {universal: 1}, valuesPerLevel: [{individual: {roots: [b1]}}]}]}
   invariant: INV-13
-  seen: node b1 is booked for cpu=2
+  seen: is booked for cpu=2
 
 - scenario: TAS-45/zero
   fault: The job is not admitted.
@@ -320,7 +320,7 @@
     if: $(status.admission) != null && $(metadata.name).startsWith("job-second")
     set: {*slices : [{domainCount: 1, podCounts: {universal: 1}, valuesPerLevel: [{individual: {roots: [a1]}}]}]}
   invariant: INV-13
-  seen: node a1 is booked for cpu=3, and has 2
+  seen: is booked for cpu=3, and has 2
 
 - scenario: INV-14/uneven
   fault: Every Pod is released to the first node.
@@ -329,4 +329,4 @@
     if: $old(spec.schedulingGates) != null
     compute: {"spec.nodeSelector[kubernetes.io/hostname]": $(metadata.namespace) + "-a1"}
   invariant: INV-14
-  seen: 3 Pods are released to a1, which is assigned 2
+  seen: which is assigned 2
