@@ -21,7 +21,7 @@ from ktconform.rehearsal.runs.cluster import UpgradableCluster
 Goal = Callable[[JobView], bool]
 
 _JOB_KINDS = [kind.name for kind in KINDS.values() if kind.role in ("job", "child") and kind.rehearsal]
-_KINDS = ("ResourceFlavor", "Cohort", "ClusterQueue", *(kind for kind in _JOB_KINDS if kind != "CronJob"))
+_KINDS = ("Node", "ResourceFlavor", "Cohort", "ClusterQueue", *(kind for kind in _JOB_KINDS if kind != "CronJob"))
 
 
 class JobObserver(Observer):
