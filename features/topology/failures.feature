@@ -51,7 +51,7 @@ Feature: Nodes that fail under a placed job
     Source: kueue#13043, kueue:pkg/controller/tas/node_controller.go
     Known violation: After 30 seconds the node is swapped, though its Pod cannot move (TAS-D11)
       Harm: wrong placement
-      In: Kueue before v0.19.0
+      In: Kueue from v0.17.0 before v0.19.0
       Step: the Workload of "train" has never had unhealthy nodes
       Seen: unhealthy nodes "a2"
       Report: kueue#13043
@@ -91,7 +91,7 @@ Feature: Nodes that fail under a placed job
     Source: kueue#15575
     Known violation: Kueue looks for a node by the hostname, finds none, and evicts the job (TAS-D6)
       Harm: work lost
-      In: Kueue before v0.19.5
+      In: Kueue from v0.15.7, v0.16.4 before v0.19.5
       Step: the Workload of "train" has never had unhealthy nodes
       Seen: unhealthy nodes "host-1"
       Report: kueue#15575

@@ -178,22 +178,28 @@ Feature: Placing a job in a topology
       Then "train" has Pods in blocks "north=4, west=4"
 
   @TAS-34
-  Rule: A job that states only limits is placed by them, also after it has had to wait
+  Rule: A job that states only limits is placed by them, also when Kueue takes it up a second time
     Source: kueue#9889
     Known violation: Once Kueue has put the job back in its queue, it forgets the limits
       Harm: job stuck
-      In: Kueue before v0.15.7, v0.16.4
+      In: Kueue from v0.15.4, v0.16.1 before v0.15.7, v0.16.4
       Step: "train" has Pods on nodes
       Seen: no Pods on nodes
+      Step: the Workload of "train" has assignment
+      Seen: assignment
       Report: kueue#9889
 
     @TAS-34/after-waiting
-    Scenario: Two Pods with a limit of two CPUs wait beside small nodes, and take the large ones that join
+    Scenario: Two Pods with a limit of two CPUs wait for large nodes, and need a large spare
       Given the nodes "a1, a2" in rack "a"
       And a queued Job "train" with parallelism 2, no requests, limits "cpu=2" and required level "rack"
       And "train" is waiting
       When the nodes "b1, b2" join rack "b" with capacity "cpu=2"
       Then "train" has Pods on nodes "b1=1, b2=1"
+      When the node "b3" joins rack "b"
+      And the node "b4" joins rack "b" with capacity "cpu=2"
+      And someone deletes the node "b2"
+      Then the Workload of "train" has assignment "b1=1, b4=1"
 
   @TAS-45
   Rule: Pods that request zero of a resource are placed like any others

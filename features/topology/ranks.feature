@@ -115,11 +115,13 @@ Feature: Ranks and groups in a topology
   @TAS-36
   Rule: A leader that requests nothing is placed with its group
     Source: kueue#13859
-    Known violation: The leader is given no flavor, and the whole group is turned away
+    Known violation: The leader is given no flavor, so it runs anywhere, or the whole group is turned away
       Harm: job stuck
       In: Kueue before v0.19.1
       Step: the Workload of "train" has never been pending because of "no TAS flavor"
       Seen: no TAS flavor assigned
+      Step: the Workload of "train" has assignment
+      Seen: no assignment
       Report: kueue#13859
     Known violation: The leader is given a flavor and a node, is then found not to fit there, and Kueue tries again without end
       Harm: job stuck
@@ -135,4 +137,5 @@ Feature: Ranks and groups in a topology
       When a queued JobSet "train" is created with required level "rack", pod set group "all", jobs "leader, node", parallelism 2, completions 2 and no requests for job "leader"
       Then the Workload of "train" has never been pending because of "no longer fits"
       And the Workload of "train" has never been pending because of "no TAS flavor"
+      And the Workload of "train" has assignment "b*=1" for job "leader"
       And "train" has Pods in racks "b=3"
