@@ -1,8 +1,8 @@
 - scenario: KND-01/leader-and-workers
-  fault: Only the first group gets a Workload.
+  fault: The second group gets no Workload.
   plant: [{write: Kueue creates Workload, if: "$(metadata.name).contains('-serve-1-')", refuse: true}]
   step: '"serve" has running groups'
-  seen: running groups 1
+  seen: running groups 0
 
 - scenario: KND-02/one-of-two
   fault: Only a group's leader is held back for its admission.
