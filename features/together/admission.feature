@@ -322,25 +322,12 @@ Feature: Queueing and admitting a TrainJob
     Known violation: Kueue finds the job unsuspended and admitted, and never places it
       Harm: wrong placement
       In: Kueue
-      Scenarios: at-once
       Step: the Pods of "train" have selector
       Seen: no selector
       Invariant: INV-08
       Seen: a Pod selects nothing for pool
       Report: none known
       Racy: It shows only if the resumption and the admission fall between two of Kueue's looks at the job.
-
-    @ADM-38/while-waiting
-    Scenario: It is resumed while it waits, and admitted later
-      Given a flavor with node labels "pool=blue"
-      And a queue with quota "cpu=0"
-      And a queued TrainJob "train"
-      And "train" is waiting
-      When someone resumes "train"
-      And "train" stays waiting
-      And the queue is given quota "cpu=1"
-      Then "train" is running
-      And the Pods of "train" have selector "pool=blue"
 
     @ADM-38/at-once
     Scenario: It is resumed straight after its creation

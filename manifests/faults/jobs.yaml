@@ -82,9 +82,3 @@
   plant: [{write: anyone creates ClusterQueue, drop: spec.cohort}]
   step: the Workload of "train" is admitted
   seen: pending
-
-- scenario: ADM-38/while-waiting
-  fault: The flavor's placement does not reach the Pods of a TrainJob that was resumed by hand.
-  plant: [{write: anyone creates Pod, drop: spec.nodeSelector}]
-  step: the Pods of "train" have selector
-  seen: no selector

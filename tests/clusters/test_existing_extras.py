@@ -41,7 +41,7 @@ def test_with_the_role_they_pass_and_leave_nothing(staging, identity, ktconform)
 
 def test_without_the_role_they_are_skipped_and_name_it(identity, ktconform):
     ended = ktconform("run", *identity("plain", "ktconform"), *ONLY)
-    assert ended.code == 0, ended.said
+    assert {ended.outcomes[each] for each in PLAIN} == {"passed"}, ended.said
     assert reasons(ended).keys() == ended.outcomes.keys() - PLAIN
     assert all(permissions.EXTRA_ROLE in reason for reason in reasons(ended).values())
 
