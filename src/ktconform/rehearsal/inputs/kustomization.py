@@ -157,4 +157,6 @@ def build(parts: list[Kustomization], say: Say) -> str:
         try:
             return render("kustomize", arguments, processes, say)
         except NotRendered as error:
+            if str(error) == "kustomization.yaml is empty":
+                return ""
             raise BadInput(f"{parts[0].path}: kustomize cannot build it: {faults[0] if faults else error}") from None

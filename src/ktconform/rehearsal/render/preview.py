@@ -50,7 +50,8 @@ def show(request: Request, inventory: Inventory, world: PlannedWorld) -> None:
             screen.heading("NEW CONFIGURATION", title_of(name) + ("" if changes else ", with no change"))
             for change in changes:
                 screen.item("-", change.summary)
-    _, told = charts.upgraded(inventory.settings.overlaid(inventory.new and inventory.new.settings), request.new, quiet)
+    carried = inventory.settings.overlaid(inventory.new.settings if inventory.new else None)
+    _, told = charts.upgraded(carried, request.new, quiet)
     if told:
         screen.heading("THE NEW CHARTS")
     for setting in told:
