@@ -31,8 +31,17 @@ objects:
   explanation: Kueue writes the whole TrainJob back, and leaves out empty values and fields that it does not know.
   reports: [trainer#3888]
   remedy: 'Remove `value: ""`, `readOnly: false` and fields newer than Kueue from the manifest, and submit it anew.'
+- seen: is no longer served
+  explanation: >-
+    The stored object is converted and goes on working, but every tool and manifest that names the old version fails.
+  remedy: Before the upgrade, rewrite its manifest as `kubectl get -o yaml` gives it in the newer API version.
 
 configuration:
+- seen: status.storedVersions
+  remedy: >-
+    Before the upgrade, write every object of that kind again, so that it is stored in the CRD's storage version. Then
+    take the old version out of the CRD's `status.storedVersions`. If the old release stores that very version, go
+    through a release that has both.
 - seen: unknown field "certManagement.webhook
   remedy: Trainer v2.4 calls them `certManagement.serviceName` and `certManagement.secretName`.
 - seen: unknown field

@@ -194,10 +194,10 @@ def test_only_an_edited_configuration_of_trainer_is_carried_over(inventory_of, m
     assert result.config == (old | edits if is_carried_over else new)
 
 
-def test_a_queue_that_changes_in_to_config_is_refused(saved, inventory_of):
+def test_a_job_that_changes_in_to_config_is_refused(saved, inventory_of):
     read_settings(saved(text(*CLEAN), "same.json"), inventory_of(*CLEAN))
-    with pytest.raises(BadInput, match=r"new\.json:\d+: .*ClusterQueue main cannot be applied"):
-        read_settings(saved(text(*queues(gpus=0), configuration()), "new.json"), inventory_of(*CLEAN))
+    with pytest.raises(BadInput, match=r"new\.json:\d+: .*Job team/score cannot be applied"):
+        read_settings(saved(text(job("score", gpus=2), configuration()), "new.json"), inventory_of(*CLEAN))
 
 
 def test_a_controller_with_new_settings_is_restarted_though_its_release_stays():

@@ -19,6 +19,7 @@ from ktconform.rehearsal.plan.configs import Setup, setup
 from ktconform.rehearsal.plan.world import PlannedWorld, plan
 from ktconform.rehearsal.record import record
 from ktconform.rehearsal.request import Request
+from ktconform.rehearsal.runs import api_versions
 from ktconform.rehearsal.runs.cluster import CalledOff
 from ktconform.rehearsal.runs.scripts import RehearsalRun, SharedState
 from ktconform.releases import installs
@@ -38,9 +39,10 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     upgraded, told = charts.upgraded(inventory.settings.overlaid(new_settings), request.new, say)
     if any(setting.effect == "refused" for setting in told):
         evidence = Evidence(Findings(None), [Findings("upgrade", settings=told)], RemedyPlan())
-    elif world.jobs or world.judged or inventory.has_settings() or new_settings:
+    elif world.jobs or world.judged or world.changes or inventory.has_settings() or new_settings:
         old = _setups(request.old, inventory.settings.on(request.old, say), inventory, world, say)
         new = _setups(request.new, upgraded, inventory, world, say)
+        api_versions.note_dropped(old, new, inventory)
         LocalCluster([], request.kubernetes, say).prepare()
         clock = time.monotonic()
         evidence = _perform(

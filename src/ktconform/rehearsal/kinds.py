@@ -10,6 +10,7 @@ from ktconform.model.kinds import SUSPENDABLE as SUSPENDABLE
 
 KUEUE = CONTROLLER_TABLE["kueue"].group
 TRAINER = CONTROLLER_TABLE["trainer"].group
+CRD_ENDINGS = tuple(f".{each.group}" for each in CONTROLLER_TABLE.values())
 QUEUE_LABEL = f"{KUEUE}/queue-name"
 POD_GROUP_LABEL = f"{KUEUE}/pod-group-name"
 HIDDEN = "hidden-"

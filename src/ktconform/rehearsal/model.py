@@ -14,7 +14,16 @@ FILE = "rehearsal.json"
 Outcome = Literal["unaffected", "changed", "broken", "already-broken", "not-rehearsed"]
 Phase = Literal["upgrade", "interval", "rollback", "remedy"]
 Disturbance = Literal[
-    "left-alone", "replace-pod", "free-quota", "resume", "evict", "re-admit", "finish", "resubmit", "next-step"
+    "left-alone",
+    "replace-pod",
+    "free-quota",
+    "resume",
+    "evict",
+    "re-admit",
+    "finish",
+    "resubmit",
+    "next-step",
+    "in-turn",
 ]
 Status = Literal["gap", "exercised", "irrelevant"]
 
@@ -22,11 +31,13 @@ WORST_FIRST: tuple[Outcome, ...] = ("broken", "not-rehearsed", "already-broken",
 
 
 class _Extended(Record):
-    """Leaves out `gaps` and `account` when they are empty, so that a record without them is written as it was read."""
+    """Leaves out the later fields when they are empty, so that a record without them is written as it was read."""
 
     @model_serializer(mode="wrap")
     def _without_empty(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        return {key: value for key, value in serialize(self).items() if value or key not in ("gaps", "account")}
+        return {
+            key: value for key, value in serialize(self).items() if value or key not in ("gaps", "account", "phase")
+        }
 
 
 class Check(Record):
@@ -77,7 +88,7 @@ class Verdict(_Extended):
     """The names of the gaps that it is a subject of. Its outcome says nothing of what they leave untried."""
 
 
-class Setting(Record):
+class Setting(_Extended):
     """Something that the upgrade does to a controller's configuration or installation."""
 
     controller: str
@@ -88,6 +99,8 @@ class Setting(Record):
     error: str = ""
     source: str = ""
     remedy: str = ""
+    phase: Literal["rollback"] | None = None
+    """Set if only going back brings it about."""
 
 
 class Step(Record):

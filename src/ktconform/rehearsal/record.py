@@ -49,7 +49,9 @@ def record(request: Request, inventory: Inventory, world: PlannedWorld, evidence
         named = {job.ref: [str(each.ref) for each in (job, *job.stands_for)] for job in world.jobs}
         order = wording.order([name for step in request.steps("kueue-first") for name in step])
         remaining = judge.still_wrong()
-        steps = evidence.remedy_plan.steps(f"Upgrade {order}.", named)
+        steps = evidence.remedy_plan.steps(
+            f"Upgrade {order}.{' Apply the changed objects.' * bool(world.changes)}", named
+        )
         rehearsal.path = Path(steps=steps, works=not remaining, remaining=remaining)
     rehearsal.answer = answer(rehearsal)
     return rehearsal

@@ -9,6 +9,7 @@ from ktconform.report.words import count, some
 from ktconform.spec.versions import TITLES
 
 RAN_IN = ", and ran in "
+WOULD_WAIT, NEVER_FITS = "it would wait", "it would never fit"
 ANSWERS = {
     "safe": "Safe",
     "safe-after-steps": "Safe after these steps",
@@ -36,6 +37,7 @@ DISTURBANCES: Mapping[Disturbance, str] = {
     "finish": "finished",
     "resubmit": "submitted anew",
     "next-step": "upgrade completed",
+    "in-turn": "submitted in turn",
 }
 PHASES: Mapping[Phase, str] = {
     "upgrade": "after the upgrade",

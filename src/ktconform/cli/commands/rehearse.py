@@ -42,7 +42,7 @@ def register(commands: Commands) -> None:
     add("--context", metavar="C", help="also export the jobs of this kubeconfig context, read-only")
     add("--kubeconfig", metavar="F", help="where to find that context")
     add("-n", "--namespace", type=_namespace, default="", metavar="NS", help="for objects that name none")
-    add("--to-config", metavar="FILE", help="the configuration for the new releases (default: the same as before)")
+    add("--to-config", metavar="FILE", help="the new configuration, queues, flavors or runtimes; a folder too")
     add = parser.add_argument_group("the upgrade").add_argument
     add("--from", dest="old", metavar="kueue=V,trainer=V", help="the releases now, if the input lacks them; or V none")
     add("--to", dest="new", metavar="kueue=V,trainer=V", help="the new ones; one that is left out stays as it is")
@@ -124,7 +124,7 @@ def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
     old_text = SAMPLE_FROM if arguments.old is None and not _has_input(arguments) else arguments.old
     given = {} if old_text is None else pairs("--from", old_text)
     inventory = _inventory(arguments, given)
-    running = _running(inventory, given)
+    running = _running(inventory, given, {} if arguments.new is None else pairs("--to", arguments.new))
     stays = arguments.new is None and arguments.to_config is not None and _has_input(arguments)
     old, new = between(running, ",".join(map("=".join, running.items())) if stays else arguments.new)
     request = Request(
@@ -148,7 +148,7 @@ def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
     return request, inventory
 
 
-def _running(inventory: "Inventory", given: dict[str, str]) -> dict[str, str]:
+def _running(inventory: "Inventory", given: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     """The releases that run now: those that `--from` gives, and then those that the input shows."""
     from ktconform.rehearsal.inputs import versions
     from ktconform.spec.versions import TITLES
@@ -159,7 +159,8 @@ def _running(inventory: "Inventory", given: dict[str, str]) -> dict[str, str]:
             for release, evidence in versions.evidence(settings)[:1]:
                 say(f"From {TITLES[name]} {release}, as {evidence} that release")
                 found[name] = str(release)
-    return found | given if given else versions.completed(found, inventory.settings, inventory.objects)
+    wanted = [name for name, release in new.items() if release != "none"]
+    return found | given if given else versions.completed(found, inventory.settings, inventory.objects, wanted)
 
 
 def _has_input(arguments: argparse.Namespace) -> bool:

@@ -19,6 +19,7 @@ def enter(account: Account, inventory: Inventory, world: PlannedWorld, verdicts:
     account.exercised(wording.TRIALS, *inventory.trials)
     _jobs(account, inventory, world, verdicts)
     _namespaces(account, inventory, world)
+    account.exercised("changed or added by --to-config", *world.changes)
     account.exercised("queues, flavors, classes and runtimes that are rehearsed", *world.judged)
     created = set(map(Ref.of, world.setting))
     skipped = {subject for action, _, subjects in inventory.notes if action == "skipped" for subject in subjects}

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ktconform.errors import BadInput
+from ktconform.errors import BadInput, Outage
 from ktconform.files import read_yaml
 from ktconform.kube.objects import Obj
 from ktconform.rehearsal.inputs.documents import Place, documents
@@ -25,11 +25,11 @@ _EXTRAS = {
 _CRD = re.compile(r"^kind: CustomResourceDefinition$", re.MULTILINE)
 
 
-class ValuesRefused(Exception):
+class ValuesRefused(BadInput):
     def __init__(self, chart: "Chart", releases: Releases, error: str) -> None:
         self.chart, self.error = chart, error
         self.summary = f"The Helm chart of {TITLES[chart.name]} {releases[chart.name]} refuses these values"
-        super().__init__(f"{self.summary}: {error}")
+        super().__init__(f"{chart.place}: {self.summary}: {error}")
 
 
 @dataclass
@@ -85,9 +85,14 @@ def _kinds_in(obj: Obj) -> str:
 
 
 def chart_folder(name: str, releases: Releases, say: Say) -> Path | None:
-    version = releases[name]
-    folder = gomodules.source(program(name), version, say) / "charts" / CHARTS[name] if version else None
-    return folder if folder and (folder / "values.yaml").is_file() else None
+    if not (version := releases[name]):
+        return None
+    try:
+        folder = gomodules.source(program(name), version, say) / "charts" / CHARTS[name]
+    except Outage:
+        gomodules.check_published(program(name), version)
+        raise
+    return folder if (folder / "values.yaml").is_file() else None
 
 
 def _assembled(name: str, releases: Releases, scratch: Path, say: Say) -> Path:

@@ -40,8 +40,10 @@ class Installations:
         self._shelf = shelf
         self._take_recipes(recipes)
         loose: dict[str, list[tuple[ValuesFile, Layer]]] = defaultdict(list)
+        self.referred = set(self.used)
+        """The recipes, and what they refer to."""
         for file in shelf.files:
-            if file.subject not in self.used:
+            if file.subject not in self.referred:
                 for name, layer in values.layers(file.values, file.place):
                     if file.named or not self._is_of_another_chart(file, layer):
                         loose[name].append((file, layer))

@@ -14,7 +14,6 @@ from ktconform.rehearsal import kinds
 from ktconform.rehearsal.inputs import recipes, unread, values, versions
 from ktconform.rehearsal.inputs.checks import check
 from ktconform.rehearsal.inputs.documents import Place, documents
-from ktconform.rehearsal.inputs.helm import ValuesRefused
 from ktconform.rehearsal.inputs.installations import FoundRecipe, Installations
 from ktconform.rehearsal.inputs.placeholders import Placeholders
 from ktconform.rehearsal.inputs.renderers import quiet
@@ -27,6 +26,7 @@ from ktconform.rehearsal.trees import copied
 from ktconform.releases.cache import Say
 
 _SNAPSHOT = "-runtime-snapshot"
+_CRD, _STORED = "CustomResourceDefinition", "status.storedVersions"
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "kustomization")
 _CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap"}
 _RECIPE = "a recipe, not the objects that it makes"
@@ -67,6 +67,8 @@ class Inventory:
         self.unread: list[Unread] = []
         self.homeless: set[Ref] = set()
         """The objects that were put in `default`, for want of a namespace."""
+        self.stored_versions: dict[str, list[str]] = {}
+        """By the name of a controller's CRD, the API versions in which production may have objects stored."""
         self.trials: list[Ref] = []
         """The objects that were made up, to try queues that have no job."""
         self._recipes: list[FoundRecipe] = []
@@ -120,17 +122,15 @@ class Inventory:
         """Follows the recipes, and has helm render the values, with the charts of the `given` releases if any."""
         found = Installations(self._recipes, self._shelf)
         for file in self._shelf.files:
-            if file.named and file.subject not in found.used and not file.subject.endswith("Chart.yaml"):
+            is_for_helm = file.subject in found.referred or any(values.layers(file.values, file.place))
+            if file.named and not (is_for_helm or file.subject.endswith("Chart.yaml")):
                 raise file.place.fault(f"this is {_NO_OBJECT}")
         settled = found.used | found.unused
         self.unread = [each for each in self.unread if each.subject not in settled] + found.unread
         self.consulted |= dict.fromkeys(found.used, "read for a controller's Helm chart, which helm rendered")
         for subject, why in found.unused.items():
             self.notes.add("skipped", why, subject)
-        try:
-            self.settings.install(found.charts, versions.for_charts(found.charts, given), say)
-        except ValuesRefused as refusal:
-            raise refusal.chart.place.fault(str(refusal)) from None
+        self.settings.install(found.charts, versions.for_charts(found.charts, given), say)
         if self._recipes and not (self.objects or self.has_settings()):
             advice = self.unread[0].what if self.unread else "render it and pass the result"
             raise self._recipes[0].place.fault(f"this is {_RECIPE}; {advice}")
@@ -193,6 +193,9 @@ class Inventory:
             return
         elif self.settings.take_manifest(obj, place):
             self.consulted[shown] = "read for a controller's configuration or feature gates"
+        elif kind == _CRD and name.endswith(kinds.CRD_ENDINGS) and type(stored := dig(obj, _STORED)) is list and stored:
+            self.stored_versions[name] = list(map(str, stored))
+            self.consulted[shown] = "read for the API versions that objects are stored in"
         elif kind == "ConfigMap" and name.endswith(_SNAPSHOT):
             self._take_snapshot(obj, place)
             self.consulted[shown] = "read for the runtime that a TrainJob was made with"
@@ -279,17 +282,18 @@ def read(arguments: Sequence[str], namespace: str = "") -> Inventory:
 def read_settings(
     path: str, inventory: Inventory | None = None, releases: Mapping[str, str] | None = None, say: Say = quiet
 ) -> AllSettings:
-    """Reads `--to-config`, and keeps it as `inventory.new`. Queues and jobs in it must be those of the inventory."""
+    """Reads `--to-config`, and keeps it as `inventory.new`. Any jobs in it must be those of the inventory."""
     old = inventory or Inventory()
     old.new = new = Inventory(old.namespace, old.placeholders).gather(texts([path], say)).render(releases or {}, say)
-    if not any(each.is_given for each in new.settings.values()):
-        raise BadInput(f"{path}: there is no controller configuration in it")
+    if not (any(each.is_given for each in new.settings.values()) or new.of_kind(*kinds.JUDGED)):
+        raise BadInput(f"{path}: there is no controller configuration in it, and no queue, flavor or runtime")
     given = old.objects | old.foreign
     for ref, obj in (new.objects | new.foreign).items():
         is_installation = ref.kind in _INSTALLED_BESIDE and ref not in given and not _names_a_queue(obj)
-        if obj != given.get(ref) and not is_installation:
+        if obj != given.get(ref) and not is_installation and ref.kind not in kinds.JUDGED:
+            what = "only configuration, queues, flavors and runtimes"
             advice = "take it out, or give it with the input to have it there from the start"
-            raise new.places[ref].fault(f"--to-config changes only configuration, so {ref} cannot be applied; {advice}")
+            raise new.places[ref].fault(f"--to-config changes {what}, so {ref} cannot be applied; {advice}")
     return new.settings
 
 

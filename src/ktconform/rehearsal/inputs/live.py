@@ -15,6 +15,7 @@ _PAGE = "500"
 _UNNEEDED = ("ServiceAccount", "PersistentVolumeClaim", "ReplicaSet")
 _ESSENTIAL = (*kinds.SUSPENDABLE, *kinds.SERVING, "Workload")
 """Without these, jobs would silently go unrehearsed."""
+_CRD = "CustomResourceDefinition"
 _FORBIDDEN = "kinds that this context may not read"
 _CONFIG_MAPS = ("-runtime-snapshot", "manager-config", "trainer-config")
 
@@ -38,13 +39,16 @@ def export(api: Api, context: str, inventory: Inventory) -> None:
             if kind in _ESSENTIAL:
                 raise place.fault(f"cannot list {resource.plural}: {refusal.message}") from None
             inventory.notes.add("skipped", _FORBIDDEN, kind)
-            inventory.notes.gap("partial-export", _FORBIDDEN, kind)
+            # The CRDs are missed only if the upgrade drops a version, and that is a gap of its own.
+            if kind != _CRD:
+                inventory.notes.gap("partial-export", _FORBIDDEN, kind)
 
 
 def _kinds(inventory: Inventory) -> Iterator[tuple[str, str]]:
     """The kinds to export, with their groups. Those that Kueue's configuration adds come once that is read."""
     yield from {**kinds.GROUPS, **kinds.FOREIGN_GROUPS, "ConfigMap": "", "ResourceQuota": ""}.items()
     yield from ((kind, "admissionregistration.k8s.io") for kind in POLICIES)
+    yield _CRD, "apiextensions.k8s.io"
     external = dig(inventory.settings["kueue"].config, "integrations.externalFrameworks")
     for framework in external if isinstance(external, list) else ():
         kind, _, version_and_group = str(framework).partition(".")
@@ -63,6 +67,9 @@ def _wanted(api: Api, resource: Resource) -> Iterator[Obj]:
         for found in api.list(resource, metadata_only=True):
             if any(words in name_of(found) for words in _CONFIG_MAPS):
                 yield from filter(None, [api.get(resource, name_of(found), found["metadata"]["namespace"])])
+    elif resource.kind == _CRD:
+        names = [name_of(found) for found in api.list(resource, metadata_only=True)]
+        yield from filter(None, (api.get(resource, name) for name in names if name.endswith(kinds.CRD_ENDINGS)))
     elif resource.kind == "Pod":
         yield from _listed(api, resource, labelSelector=kinds.QUEUE_LABEL)
     else:

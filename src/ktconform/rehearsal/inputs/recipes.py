@@ -44,7 +44,7 @@ class Recipe:
         self.used: list[str] = []
         """The files and objects that it refers to."""
         self._obj, self._shown, self._shelf = obj, shown, shelf
-        self._place = Place(str(place))
+        self._place = place
         for source in _sources(obj.get("spec")):
             installed = list(self._installed(source))
             self.charts += [self._chart(source, *each) for each in installed]
@@ -86,7 +86,7 @@ class Recipe:
                 yield name, "", ""
 
     def _chart(self, source: Obj, name: str, key: str, version: str) -> Chart:
-        chart, helm = Chart(name, self._place, version=version), source.get("helm", source)
+        chart, helm = Chart(name, Place(str(self._place)), version=version), source.get("helm", source)
         helm = helm if isinstance(helm, dict) else {}
         folder = str(source.get("path") or "") if "chart" not in source else ""
         own = self._shelf.file(f"{folder}/values.yaml", self.used) if folder else None

@@ -34,10 +34,16 @@ def for_charts(charts: Mapping[str, Chart], given: Mapping[str, str]) -> Release
     return choose(wanted.get("kueue"), wanted.get("trainer"), wanted.get("jobset"))
 
 
-def completed(found: dict[str, str], settings: AllSettings, objects: Iterable[Ref]) -> dict[str, str]:
-    """With `none` for each controller of which the input has no trace. Any other must have been found."""
+def completed(
+    found: dict[str, str], settings: AllSettings, objects: Iterable[Ref], wanted: Iterable[str]
+) -> dict[str, str]:
+    """With `none` for each controller of which the input has no trace. Any other must have been found.
+
+    `wanted` are those that are to be upgraded.
+    """
     groups = {kinds.GROUPS[ref.kind] for ref in objects}
     used = {"kueue": True, "trainer": kinds.TRAINER in groups, "jobset": kinds.JOBS["JobSet"] in groups}
+    used |= dict.fromkeys(wanted, True)
     needed = [name for name, each in settings.items() if (used[name] or each.is_given) and name not in found]
     if unknown := [name for name in needed if name != "jobset" or {"trainer"}.isdisjoint([*found, *needed])]:
         example = ",".join(f"{name}={found.get(name, 'V')}" for name in settings if name in (*found, *unknown))

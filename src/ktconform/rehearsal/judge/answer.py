@@ -2,20 +2,20 @@
 
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.model import Answer, Rehearsal, Verdict
-from ktconform.report.words import count, title_of
+from ktconform.report.words import count, some, title_of
 
 _CULPRITS = {
-    "upgrade": "As it stands, the upgrade",
+    "upgrade": "As it stands, the {}",
     "interval": "The interval between the two upgrades",
     "rollback": "Rolling back",
 }
 _EXIT_CODES = {"safe": 0, "safe-after-steps": 1, "not-safe": 1, "inconclusive": 3}
-_SETTINGS_SHOWN = 6
+_SETTINGS_SHOWN = _NAMES_SHOWN = 6
 
 
 def answer(rehearsal: Rehearsal) -> Answer:
     word, finding = _decided(rehearsal)
-    sentences = [finding]
+    sentences = [finding, *_starved(rehearsal)]
     if not was_cut_short(rehearsal):
         sentences += [wording.open_gaps(rehearsal.account), wording.accepted_gaps(rehearsal.account)]
     sentences += _settings(rehearsal)
@@ -32,10 +32,10 @@ def _decided(rehearsal: Rehearsal) -> tuple[str, str]:
     """The word, and the reason for it. Harm that was seen counts first, and then all that was not seen."""
     broken = _with_outcome(rehearsal, "broken")
     if refusals := _refusals(rehearsal):
-        return "not-safe", " ".join(refusals + _harm(broken))
-    if broken:
+        return "not-safe", " ".join(refusals + _harm(rehearsal, broken))
+    if broken or _refusals(rehearsal, "rollback"):
         word, steps = _after_steps(rehearsal, broken)
-        return word, " ".join(_harm(broken) + steps)
+        return word, " ".join(_harm(rehearsal, broken) + steps)
     if rehearsal.problems:
         problem = rehearsal.problems[0]
         return "inconclusive", f"The rehearsal failed. {problem.part}: {problem.cause}"
@@ -47,20 +47,38 @@ def _decided(rehearsal: Rehearsal) -> tuple[str, str]:
     if not tried:
         return "inconclusive", f"{wording.objects(jobs)} could not be rehearsed, and there is no other."
     if _has_open_gaps(rehearsal):
-        return "inconclusive", " ".join(
-            [f"Nothing broke in the {count(len(tried), 'job')} tried.", *_lesser(rehearsal)]
-        )
+        seen = f"Nothing broke in the {count(len(tried), 'job')} tried."
+        return "inconclusive", " ".join([seen, *_lesser(rehearsal), "Only the gaps keep the answer from being safe."])
     none = "no job" if len(tried) == 1 else f"none of the {len(tried):,} jobs"
     rehearsed = " that could be rehearsed" if len(tried) < len(jobs) else ""
-    return "safe", " ".join([f"The upgrade breaks {none}{rehearsed}.", *_lesser(rehearsal)])
+    return "safe", " ".join([f"The {_subject(rehearsal)} breaks {none}{rehearsed}.", *_lesser(rehearsal)])
 
 
 def _with_outcome(rehearsal: Rehearsal, outcome: str) -> list[Verdict]:
     return [each for each in rehearsal.objects if each.outcome == outcome]
 
 
-def _refusals(rehearsal: Rehearsal) -> list[str]:
-    return [each.summary for each in rehearsal.configuration if each.effect in ("refused", "left-behind")]
+def _subject(rehearsal: Rehearsal) -> str:
+    return "change" if rehearsal.old and rehearsal.old == rehearsal.new else "upgrade"
+
+
+def _refusals(rehearsal: Rehearsal, phase: str | None = None) -> list[str]:
+    found = [each for each in rehearsal.configuration if each.effect in ("refused", "left-behind")]
+    return [each.summary for each in found if each.phase == phase]
+
+
+def _starved(rehearsal: Rehearsal) -> list[str]:
+    """Names the jobs that a change of quota makes wait, or never fit."""
+    sentences = []
+    for words, label in ((wording.NEVER_FITS, "Would never fit"), (wording.WOULD_WAIT, "Would wait")):
+        names = [
+            wording.name(verdict)
+            for verdict in rehearsal.objects
+            for check in verdict.checks
+            if check.phase == "upgrade" and check.outcome in ("broken", "changed") and words in check.seen
+        ]
+        sentences += [f"{label}: {some(names, _NAMES_SHOWN)}."] if names else []
+    return sentences
 
 
 def _has_open_gaps(rehearsal: Rehearsal) -> bool:
@@ -78,20 +96,22 @@ def _after_steps(rehearsal: Rehearsal, broken: list[Verdict]) -> tuple[str, list
         why = "Only the gaps keep the answer from being safe after these steps."
         return "not-safe", [f"{steps}, nothing that was tried breaks.", why]
     sentences = [f"{steps}, nothing breaks."]
-    if any(_breaking_phases(each) & {"interval", "rollback"} for each in broken):
+    if _refusals(rehearsal, "rollback") or any(_breaking_phases(each) & {"interval", "rollback"} for each in broken):
         sentences.append("They do not make the interval or a rollback safe.")
     return "safe-after-steps", sentences
 
 
-def _harm(broken: list[Verdict]) -> list[str]:
+def _harm(rehearsal: Rehearsal, broken: list[Verdict]) -> list[str]:
     """What breaks, phase by phase. A job that another stood for breaks when that one does."""
     phases = {(each.kind, each.namespace, each.name): _breaking_phases(each) or {"upgrade"} for each in broken}
     sentences = []
     for phase, culprit in _CULPRITS.items():
         hit = [each for each in broken if phase in phases[each.kind, each.namespace, each.represented_by or each.name]]
         if hit:
-            sentences.append(f"{culprit} breaks {wording.objects(hit)}.")
-    return sentences
+            sentences.append(f"{culprit.format(_subject(rehearsal))} breaks {wording.objects(hit)}.")
+        elif phase == "upgrade" and not was_cut_short(rehearsal):
+            sentences.append(f"The {_subject(rehearsal)} itself breaks nothing that was tried.")
+    return sentences + _refusals(rehearsal, "rollback")
 
 
 def _breaking_phases(verdict: Verdict) -> set[str]:

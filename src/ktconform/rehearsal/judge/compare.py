@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ktconform.rehearsal.judge import differences
+from ktconform.rehearsal.judge import contention, differences
 from ktconform.rehearsal.judge.faults import Fault
 from ktconform.rehearsal.judge.findings import Findings, Sighting
 from ktconform.rehearsal.kinds import Ref
@@ -68,7 +68,8 @@ def _changes(sighting: Sighting, control: Sighting | None) -> tuple[list[str], l
         meant, remarks = differences.of_stored(control.stored, sighting.stored, sighting.lost_fields)
         changes += meant
     elif sighting.view and control.view and not (sighting.disturbance == "evict" and sighting.view.is_serving):
-        changes += differences.of_jobs(control.view, sighting.view)
+        waits = contention.new_wait(control.view, sighting.view) if sighting.disturbance == "in-turn" else []
+        changes += waits or differences.of_jobs(control.view, sighting.view)
     return changes, remarks
 
 

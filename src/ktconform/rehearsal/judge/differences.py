@@ -11,6 +11,7 @@ from ktconform.rehearsal import topology
 from ktconform.rehearsal.judge.placement import own_selector
 from ktconform.rehearsal.judge.views import JobView, amount
 from ktconform.rehearsal.trees import leaves
+from ktconform.report.words import some
 
 Traits = dict[str, set[str]]
 _UNSHOWN = ("command", "affinity")
@@ -87,6 +88,20 @@ def of_stored(control: Obj, stored: Obj, lost: list[str]) -> tuple[list[str], li
             )
     gone = [path for path in sorted(old.keys() - new.keys()) if old[path] and not path.startswith(tuple(lost))]
     return meant + [f"`{path}`, which had a default, is gone" for path in gone], spelt
+
+
+def of_edit(old: Obj | None, new: Obj) -> str:
+    """What `--to-config` changes in a queue, flavor or runtime. Commands may hold a credential, and are not shown."""
+    if old is None:
+        return "it is new"
+    was, now = (dict(leaves({key: either[key] for key in either.keys() - {"metadata"}})) for either in (old, new))
+    edits = []
+    for path in sorted(was.keys() | now.keys()):
+        if (values := (was.get(path), now.get(path)))[0] != values[1] and not _is_same_amount(*values):
+            shown = ["unset" if each is None else json.dumps(each) for each in values]
+            is_secret = path.endswith((".command", ".args"))
+            edits.append(f"`{path}` changes" if is_secret else f"`{path}` goes from {shown[0]} to {shown[1]}")
+    return some(edits, 6) or "its labels, annotations or spelling change"
 
 
 def _is_same_amount(one: Any, other: Any) -> bool:

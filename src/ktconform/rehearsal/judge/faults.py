@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, condition, dig, is_true, labels_of, quantity
+from ktconform.rehearsal.judge.contention import never_fits
 from ktconform.rehearsal.judge.placement import lack_of_room, misplacement
 from ktconform.rehearsal.judge.rules import Rules
 from ktconform.rehearsal.judge.views import JobView, amount, assignments_of, why_unscheduled
 from ktconform.rehearsal.model import Disturbance
+from ktconform.rehearsal.wording import NEVER_FITS
 from ktconform.report.words import count
 
 STALLS, TOO_LARGE, UNDERCHARGED = "stalls", "too-large", "undercharged"
-PANIC = "panic"
+PANIC, UNSERVED = "panic", "unserved"
 
 
 @dataclass(frozen=True)
@@ -181,6 +183,10 @@ def _accepted(before: JobView, view: JobView) -> Fault | None:
     return None if view.is_paused else _started(before, view)
 
 
+def _has_a_chance(_: JobView, view: JobView) -> Fault | None:
+    return Fault(TOO_LARGE, f"{NEVER_FITS} ({view.why_waiting})") if never_fits(view) else None
+
+
 _EXPECTED: dict[Disturbance, Callable[[JobView, JobView], Fault | None]] = {
     "left-alone": _undisturbed,
     "replace-pod": _replaced,
@@ -191,4 +197,5 @@ _EXPECTED: dict[Disturbance, Callable[[JobView, JobView], Fault | None]] = {
     "finish": _finished,
     "resubmit": _accepted,
     "next-step": lambda before, view: None,
+    "in-turn": _has_a_chance,
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ktconform.dialects import overrides
 from ktconform.kube.objects import Obj, dig
-from ktconform.rehearsal.judge.faults import STALLS
+from ktconform.rehearsal.judge.faults import STALLS, UNSERVED
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check, Step
@@ -27,11 +27,15 @@ class RemedyPlan:
     edits: dict[Ref, list[str]] = field(default_factory=dict)
     """Changes to the manifests that are submitted from then on."""
 
+    converted: dict[Ref, Obj] = field(default_factory=dict)
+    """The `apiVersion` and `spec` that the API server converts those to whose own version is no longer served."""
+
     def __bool__(self) -> bool:
         return bool(self.delete or self.pause or self.edits)
 
     def rewrite(self, manifest: Obj) -> Obj:
-        return rewritten(manifest)[0] if Ref.of(manifest) in self.edits else manifest
+        ref = Ref.of(manifest)
+        return rewritten(manifest)[0] | self.converted.get(ref, {}) if ref in self.edits else manifest
 
     def advice(self, ref: Ref) -> list[str]:
         advice = []
@@ -88,13 +92,17 @@ class RemedyPlan:
 
 def plan_remedy(world: PlannedWorld, upgraded: Findings, checks: dict[Ref, list[Check]]) -> RemedyPlan:
     remedy_plan = RemedyPlan()
-    manifests = world.judged | {job.ref: job.manifest for job in world.jobs}
+    manifests = world.judged | world.changes | {job.ref: job.manifest for job in world.jobs}
     has_patches = upgraded.override_field == overrides.PATCHES
     for ref, manifest in manifests.items():
         broken = {check.disturbance for check in checks.get(ref, ()) if check.outcome == "broken"}
         sightings = upgraded.sightings.get(ref, [])
         if has_patches and "resubmit" in broken and (edits := rewritten(manifest)[1]):
             remedy_plan.edits[ref] = edits
+        if stored := next((each.stored for each in sightings for f in each.faults if f.code == UNSERVED), None):
+            remedy_plan.converted[ref] = {key: stored[key] for key in ("apiVersion", "spec") if key in stored}
+            edit = f"change `apiVersion` to `{stored['apiVersion']}`, with the `spec` that `kubectl get` then gives"
+            remedy_plan.edits[ref] = [edit]
         if any(fault.code == STALLS for sighting in sightings for fault in sighting.faults):
             remedy_plan.delete.append(ref)
         elif ref.kind == "TrainJob" and sightings and (view := sightings[0].view) and not view.has_ended:

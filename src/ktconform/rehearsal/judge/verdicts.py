@@ -43,7 +43,8 @@ class Judge:
             rehearsed[job.ref].stands_for = sum(bool(member.represented_by) for member in members)
             found += [rehearsed[job.ref], *members]
         found += [self._not_rehearsed(job.ref, job.obstacle) for job in self._world.left_out]
-        found += [self._of_object(ref).model_copy(update={"is_job": False}) for ref in self._world.judged]
+        others = self._world.judged | self._world.changes
+        found += [self._of_object(ref).model_copy(update={"is_job": False}) for ref in others]
         self._note_gaps()
         return sorted(found, key=lambda each: (WORST_FIRST.index(each.outcome), not each.is_job))
 
@@ -82,8 +83,8 @@ class Judge:
             if ref in run.unbuilt:
                 return run.unbuilt[ref]
         for run in (*runs, control):
-            if any(setting.effect == "refused" for setting in run.settings):
-                return f"the {'rollback' if run.phase == 'rollback' else 'upgrade'} cannot be completed"
+            if any(setting.effect == "refused" and not setting.phase for setting in run.settings):
+                return "the upgrade cannot be completed"
         # A later phase that was cut short is reported as a problem, and takes nothing from what the upgrade has shown.
         if not all(run.complete for run in (control, *runs[:1])):
             return "the rehearsal was cut short"

@@ -13,7 +13,8 @@ def note_queues(inventory: Inventory, jobs: list[Job], stand_ins: list[Obj]) -> 
     """Notes stand-in queues as a gap, if any queue was given. An input of jobs alone asks about the jobs alone."""
     supplied = {Ref.of(obj): obj for obj in stand_ins}
     objects = inventory.objects | supplied
-    checked = [Ref.of(queue) for queue in inventory.of_kind("ClusterQueue") if admission_checks(queue)]
+    queues = [queue for each in filter(None, (inventory, inventory.new)) for queue in each.of_kind("ClusterQueue")]
+    checked = [Ref.of(queue) for queue in queues if admission_checks(queue)]
     if checked:
         inventory.notes.gap("admission-checks", _CHECKS, *checked)
     has_queues = bool(inventory.of_kind("ClusterQueue", "LocalQueue"))

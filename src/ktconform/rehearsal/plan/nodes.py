@@ -34,6 +34,7 @@ def labels_matching(selector: Any) -> dict[str, str]:
 def nodes(inventory: Inventory, jobs: list[Job], flavors: list[Obj], topologies: Sequence[Obj] = ()) -> list[Obj]:
     """The copy's nodes. `topologies` are any that stand in for missing ones."""
     runtimes = inventory.of_kind("ClusterTrainingRuntime", "TrainingRuntime")
+    runtimes += inventory.new.of_kind("ClusterTrainingRuntime", "TrainingRuntime") if inventory.new else []
     asked = [job.manifest for job in jobs] + runtimes + inventory.of_kind("LimitRange")
     names = {name for key in ("requests", "limits") for each in values_of(asked, key) for name in _keys(each)}
     ample = {name: str(plenty(name)) for name in sorted(names | {"cpu", "memory", "pods", "ephemeral-storage"})}

@@ -71,6 +71,7 @@ def _namespaces(inventory: Inventory, jobs: list[Job], unused: Collection[str]) 
 def pods_needs(job: Job, inventory: Inventory) -> Iterator[Obj]:
     namespace = job.ref.namespace
     sources = [job.manifest, inventory.objects[job.runtime] if job.runtime else {}, job.snapshot or {}]
+    sources += [inventory.new.objects.get(job.runtime, {})] if inventory.new and job.runtime else []
     for name in ("default", *values_of(sources, "serviceAccountName"), *values_of(sources, "serviceAccount")):
         yield made(Ref("ServiceAccount", namespace, str(name)))
     for name in values_of(sources, "claimName"):

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ktconform.kube.objects import Obj, dig, labels_of, name_of, put, quantity
@@ -22,6 +22,7 @@ from ktconform.rehearsal.trees import values_of
 from ktconform.spec.versions import TITLES, Releases
 
 ORDER = (*kinds.SUPPORT, "Node", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", *kinds.JUDGED)
+_FLAVOR = "ResourceFlavor"
 _NEEDS = {kinds.KUEUE: "kueue", kinds.TRAINER: "trainer", kinds.JOBS["JobSet"]: "jobset"}
 
 
@@ -45,6 +46,9 @@ class PlannedWorld:
     left_out: list[Job]
     """Those with an obstacle."""
     placeholders: list[QuotaPlaceholder]
+    changes: dict[Ref, Obj] = field(default_factory=dict)
+    """The queues, flavors and runtimes that `--to-config` adds or changes, in the order in which they are written."""
+    stored_versions: dict[str, list[str]] = field(default_factory=dict)
 
 
 def plan(inventory: Inventory, releases: Releases) -> PlannedWorld:
@@ -64,15 +68,40 @@ def plan(inventory: Inventory, releases: Releases) -> PlannedWorld:
     setting, judged = _given(inventory, releases, unused)
     supplied = stand_ins(inventory, jobs, with_kueue=releases["kueue"] is not None, unused=unused)
     setting += supplied
-    setting += nodes(inventory, jobs, _of_kind(setting, "ResourceFlavor"), _of_kind(supplied, "Topology"))
-    setting.sort(key=lambda obj: ORDER.index(obj["kind"]))
-    for obj in (*setting, *judged.values()):
+    changes = _changes(inventory, releases)
+    # Made-up nodes must suit a flavor as it is, and as it will be.
+    later = [obj | {"metadata": {"name": f"{ref.name} (new)"}} for ref, obj in changes.items() if ref.kind == _FLAVOR]
+    topologies = _of_kind([*supplied, *changes.values()], "Topology")
+    setting += nodes(inventory, jobs, _of_kind(setting, _FLAVOR) + later, topologies)
+    setting.sort(key=_turn)
+    for obj in (*setting, *judged.values(), *changes.values()):
         _without_ephemeral_claims(obj, inventory.notes)
     _drop_unplayable_admissions(jobs, setting, inventory.notes)
     gaps.note_queues(inventory, jobs, supplied)
     left_out = [job for job in found if job.obstacle]
     absentees = [*left_out, *(member for job in jobs for member in job.stands_for)]
-    return PlannedWorld(setting, judged, jobs, left_out, _placeholders(absentees, inventory))
+    if changes and (members := [member.ref for job in jobs for member in job.stands_for]):
+        what = "each would add to the demand on its queue, and may wait where the job that stood for it does not"
+        inventory.notes.gap("grouped-jobs", what, *members)
+    placeholders = _placeholders(absentees, inventory)
+    return PlannedWorld(setting, judged, jobs, left_out, placeholders, changes, inventory.stored_versions)
+
+
+def _changes(inventory: Inventory, releases: Releases) -> dict[Ref, Obj]:
+    changes = {}
+    for obj in sorted(inventory.new.of_kind(*kinds.JUDGED) if inventory.new else (), key=_turn):
+        ref = Ref.of(obj)
+        if ref in inventory.objects and bare(inventory.objects[ref]) == bare(obj):
+            continue
+        if absent := _absent_controller(ref, releases):
+            inventory.notes.gap("absent-controller", f"not tried, as {absent} is given as none", ref)
+        else:
+            changes[ref] = _without_checks(bare(obj), inventory.notes)
+    return changes
+
+
+def _turn(obj: Obj) -> int:
+    return ORDER.index(obj["kind"])
 
 
 def _of_kind(objects: list[Obj], kind: str) -> list[Obj]:

@@ -8,6 +8,7 @@ from ktconform.rehearsal.account import account
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.renderers import quiet
 from ktconform.rehearsal.judge import charts
+from ktconform.rehearsal.judge.differences import of_edit
 from ktconform.rehearsal.judge.settings import given_changes
 from ktconform.rehearsal.judge.views import flavors_of
 from ktconform.rehearsal.plan.world import PlannedWorld
@@ -50,6 +51,10 @@ def show(request: Request, inventory: Inventory, world: PlannedWorld) -> None:
             screen.heading("NEW CONFIGURATION", title_of(name) + ("" if changes else ", with no change"))
             for change in changes:
                 screen.item("-", change.summary)
+    if world.changes:
+        screen.heading("CHANGED OBJECTS")
+    for ref, obj in world.changes.items():
+        screen.item("-", f"{ref}: {of_edit(world.judged.get(ref), obj)}")
     carried = inventory.settings.overlaid(inventory.new.settings if inventory.new else None)
     _, told = charts.upgraded(carried, request.new, quiet)
     if told:

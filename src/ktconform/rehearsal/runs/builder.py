@@ -13,6 +13,7 @@ from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.views import JobView, assignments_of, flavors_of, why_unscheduled
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.runs import api_versions
 from ktconform.rehearsal.runs.copy import Copy, each
 from ktconform.rehearsal.runs.logs import shortened
 from ktconform.rehearsal.runs.observer import Goal
@@ -58,6 +59,7 @@ def build_setting(copy: Copy) -> None:
                     copy.patch(obj, {"metadata": obj["metadata"]})
         return None if ref in copy.findings.unbuilt else obj
 
+    api_versions.replay_stored(copy.cluster.api, copy.world.stored_versions)
     batches = [each(create, list(batch)) for _, batch in groupby(copy.world.setting, lambda obj: obj["kind"])]
     copy.queues = Queues(copy.cluster, [obj for batch in batches for obj in batch if obj])
     if queued := next((job for job in copy.world.jobs if job.queue), None):
@@ -194,7 +196,7 @@ class Builder:
         copy.observer.until({copy.uids[job.ref]: lambda view: view.state != "queued" for job in others}, hurry=True)
         for job in turns:
             copy.pause([job], False)
-            copy.observer.until({copy.uids[job.ref]: _is_decided}, hurry=True)
+            copy.observer.until({copy.uids[job.ref]: is_decided}, hurry=True)
 
     def _send_back(self, jobs: list[Job]) -> None:
         """Queues these again behind a hold, as whatever keeps them waiting in production is not in the input."""
@@ -259,7 +261,7 @@ def _is_over(view: JobView) -> bool:
     return view.gone or (view.has_ended and not view.holding)
 
 
-def _is_decided(view: JobView) -> bool:
+def is_decided(view: JobView) -> bool:
     return all(
         holds_quota(workload)
         or (

@@ -41,6 +41,8 @@ class Copy:
     def __init__(self, cluster: UpgradableCluster, world: PlannedWorld, findings: Findings) -> None:
         self.cluster = cluster
         self.world = world
+        self.unchanged: PlannedWorld | None = None
+        """The world as it was, once the changes of `--to-config` are made."""
         self.findings = findings
         self.uids: dict[Ref, str] = {}
         """The jobs that are in the cluster."""

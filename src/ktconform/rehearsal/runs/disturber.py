@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, dig, labels_of, name_of, uid_of
@@ -16,7 +16,7 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.runs.audit import Auditor
-from ktconform.rehearsal.runs.builder import hold
+from ktconform.rehearsal.runs.builder import hold, is_decided
 from ktconform.rehearsal.runs.copy import Copy, each
 from ktconform.rehearsal.runs.logs import shortened
 from ktconform.rehearsal.trees import copied, missing
@@ -44,6 +44,10 @@ class Disturber:
         self._rewrite = rewrite
         self._auditor = Auditor(copy)
         self._rules = rules(copy.setting, copy.cluster.setups["kueue"].config if "kueue" in copy.cluster.setups else {})
+        # A job that was admitted before its flavor changed rightly keeps the node selector that it was given then.
+        were = rules(copy.unchanged.setting, {}).node_labels if copy.unchanged else self._rules.node_labels
+        kept = {name: dict(now.items() & were.get(name, now).items()) for name, now in self._rules.node_labels.items()}
+        self._earlier_rules = replace(self._rules, node_labels=kept)
 
     def leave_alone(self, before: dict[Ref, JobView], called: Disturbance = "left-alone") -> None:
         copy = self._copy
@@ -113,6 +117,39 @@ class Disturber:
         copy.queues.release()
         self._run(trials)
 
+    def submit_in_turn(self) -> None:
+        """Empties the queues, gives them their real quota, and submits the queued jobs anew, one at a time.
+
+        Those that ran come first and the paused ones last, each lot by priority and then in the input's order.
+        """
+        copy, observer = self._copy, self._copy.observer
+        was = {job.ref: copy.findings.copies[job.ref] for job in copy.jobs}
+        turns = sorted((job for job in copy.jobs if was[job.ref].open_workloads), key=lambda job: _turn(was[job.ref]))
+        views = dict(observer.views)
+        each(lambda view: copy.cluster.api.delete(view.job), views.values())
+        observer.until(dict.fromkeys(views, lambda view: view.gone and not (view.workloads or view.pods)))
+        copy.queues.narrow()
+        hold(copy)
+        copy.queues.release()
+        copy.cluster.canaries.catch_up()
+        trials = []
+        for job in turns:
+            with copy.failing_alone(job.ref):
+                trials += self._take_turn(job, len(was[job.ref].open_workloads))
+        observer.until(None)
+        self._record(trials)
+
+    def _take_turn(self, job: Job, workloads: int) -> list[_Trial]:
+        copy, observer = self._copy, self._copy.observer
+        if any(not each.is_sound and each.view is None for each in copy.findings.sightings[job.ref]):
+            # Its manifest was seen to be refused.
+            return []
+        created = copy.submit(job, _renamed(_renamed(self._rewrite(job.manifest))))
+        observer.wrote(created, roots=True)
+        trial = _Trial(job, "in-turn", observer.views[uid_of(created)])
+        observer.until({trial.uid: lambda view: len(view.open_workloads) >= workloads and is_decided(view)})
+        return [trial]
+
     def _submit_anew(self, job: Job) -> Obj | Sighting:
         """Submits a job again. One that stalled a controller, or has no Pods to judge by, is only tried."""
         manifest = _renamed(self._rewrite(job.manifest))
@@ -181,7 +218,8 @@ class Disturber:
         queued = trial.job.ref in self._copy.queued or bool(view.workloads)
         if trial.job.state == "idle":
             queued = queued or kinds.QUEUE_LABEL in labels_of(view.job)
-        return faults(trial.disturbance, trial.before, view, queued, self._rules)
+        is_earlier = trial.disturbance in ("left-alone", "replace-pod", "evict", "next-step")
+        return faults(trial.disturbance, trial.before, view, queued, self._earlier_rules if is_earlier else self._rules)
 
     def _record(self, trials: list[_Trial]) -> None:
         copy = self._copy
@@ -221,6 +259,10 @@ class Disturber:
 
 def refused(message: str) -> Fault:
     return Fault("refused", f"it is refused: {shortened(message)}")
+
+
+def _turn(view: JobView) -> tuple[bool, bool, int]:
+    return not view.holding, view.is_paused, -dig(view.open_workloads[0], "spec.priority", 0)
 
 
 def _may_stay(fault: Fault) -> bool:

@@ -23,12 +23,16 @@ class Queues:
     def __init__(self, cluster: UpgradableCluster, setting: list[Obj]) -> None:
         """`setting` is what was created."""
         self._cluster = cluster
-        self._of: dict[str, list[Obj]] = defaultdict(list)
-        for obj in setting:
-            self._of[obj["kind"]].append(obj)
+        self.follow(setting)
         self.held: dict[tuple[str, str], None] = {}
         """LocalQueues that we hold, by namespace and name."""
         self._are_wide = False
+
+    def follow(self, setting: list[Obj]) -> None:
+        """Takes these for the queues as production has them."""
+        self._of: dict[str, list[Obj]] = defaultdict(list)
+        for obj in setting:
+            self._of[obj["kind"]].append(obj)
 
     def _patch(self, obj: Obj, spec: Obj) -> Obj:
         """Patches a spec in the stored version, as the one in the user's file may be gone."""

@@ -14,12 +14,12 @@ from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
 from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
-from ktconform.rehearsal.model import Phase
+from ktconform.rehearsal.model import Phase, Setting
 from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request
-from ktconform.rehearsal.runs import audit, builder, platform
+from ktconform.rehearsal.runs import audit, builder, changes, platform
 from ktconform.rehearsal.runs.cluster import CalledOff, Rejection, UpgradableCluster
 from ktconform.rehearsal.runs.copy import Copy
 from ktconform.rehearsal.runs.disturber import Disturber
@@ -50,6 +50,8 @@ class RehearsalRun:
         self.findings = Findings(phase)
         self.cluster = UpgradableCluster(shared.old, self._request.kubernetes, self._request.timeout_scale)
         self._copy = Copy(self.cluster, shared.world, self.findings)
+        self._before_rollback: int | None = None
+        """How many settings had been found when the rollback began."""
 
     def perform(self) -> Findings:
         findings = self.findings
@@ -78,6 +80,8 @@ class RehearsalRun:
         except Exception as error:
             findings.outage = Outage("ktconform", f"a defect of its own: {error!r}", traceback.format_exc())
         finally:
+            for setting in findings.settings[self._before_rollback :] if self._before_rollback is not None else ():
+                _blame_the_rollback(setting)
             if findings.phase is None and not self._shared.placed_jobs.done():
                 self._shared.placed_jobs.set_exception(CalledOff())
             if hasattr(self._copy, "observer"):
@@ -122,7 +126,7 @@ class RehearsalRun:
         disturber = Disturber(self._copy, rewrite)
         self._say("leaving every job alone")
         disturber.leave_alone(before)
-        platform.read_back(self._copy)
+        platform.read_back(self._copy, rewrite)
         self._say("deleting Pods, freeing quota, resuming")
         disturber.start_all()
         self._say("evicting and re-admitting")
@@ -132,6 +136,9 @@ class RehearsalRun:
         disturber.finish()
         disturber.resubmit()
         platform.resubmit(self._copy, rewrite)
+        if self._shared.world.changes and self.findings.phase != "rollback":
+            self._say("submitting each job in turn, under the real quotas")
+            disturber.submit_in_turn()
         self._say("done")
 
     def _control(self) -> None:
@@ -144,6 +151,7 @@ class RehearsalRun:
     def _upgrade(self) -> None:
         self._steps(self._request.steps(), self._shared.new)
         self.findings.override_field = self.cluster.dialect.override_field
+        changes.make(self._copy)
         self._disturb(self.findings.copies)
 
     def _interval(self) -> None:
@@ -165,8 +173,11 @@ class RehearsalRun:
     def _rollback(self) -> None:
         old, steps = dict(self.cluster.setups), self._request.steps()
         self._steps(steps, self._shared.new)
+        changes.make(self._copy)
         self._copy.observer.until(None)
+        self._before_rollback = len(self.findings.settings)
         self._steps(steps[::-1], old, "rolling back")
+        changes.undo(self._copy)
         self._disturb(self.findings.copies)
 
     def _remedy(self) -> None:
@@ -176,6 +187,15 @@ class RehearsalRun:
         remedy.prepare()
         self._steps(self._request.steps("kueue-first"), self._shared.new)
         self._say("taking the steps that come after it")
+        changes.make(self._copy)
+        if self._copy.unchanged and remedy_plan.pause:
+            builder.hold(self._copy)
         remedy.repair()
         kept = {ref: view for ref, view in copies.items() if ref not in remedy_plan.pause or view.is_paused}
         self._disturb(kept, remedy_plan.rewrite)
+
+
+def _blame_the_rollback(setting: Setting) -> None:
+    setting.phase, setting.summary = "rollback", f"Only in a rollback: {setting.summary}"
+    if setting.effect == "left-behind":
+        setting.remedy = f"The new release needs it, so leave it unless you have gone back. Then: {setting.remedy}"
