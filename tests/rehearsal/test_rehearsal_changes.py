@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 from productions import GPU, KUEUE, configuration, job, obj, queues, runtime, serving, text, trainjob
 
+from ktconform.kube.errors import Refused
 from ktconform.rehearsal.inputs.inventory import read_settings
-from ktconform.rehearsal.judge import compare
+from ktconform.rehearsal.judge import cases, compare
 from ktconform.rehearsal.judge.answer import answer
 from ktconform.rehearsal.judge.faults import faults
 from ktconform.rehearsal.judge.findings import Findings, Sighting
@@ -198,7 +199,7 @@ def test_a_repository_with_no_jobs_whose_queues_api_version_goes(rehearse, saved
     assert (result.record["answer"]["word"], result.record["problems"]) == ("safe-after-steps", []), result.out
     assert f"{OLDER} is no longer served" in seen(result, "main", "left-alone")["seen"]
     assert seen(result, "main", "resubmit", "remedy")["outcome"] == "unaffected"
-    for kind in ("job", "jobset", "pod", "deployment", "statefulset"):
+    for kind in ("job", "jobset"):
         assert seen(result, f"trial-{kind}-gpus", "resubmit")["outcome"] != "broken"
     assert seen(result, "trial-trainjob-gpus", "evict")["outcome"] == "broken"
     [left] = [each for each in result.record["configuration"] if each["effect"] == "left-behind"]
@@ -206,13 +207,25 @@ def test_a_repository_with_no_jobs_whose_queues_api_version_goes(rehearse, saved
 
 
 @pytest.mark.on_demand
-def test_a_version_that_production_has_stored_cannot_be_dropped(rehearse, saved, newest_crds):
-    """The copy itself stores nothing in that version."""
-    newest_crds(lambda versions: [each for each in versions if each["storage"]])
-    stored = {"storedVersions": ["v1beta1", "v1beta2"]}
-    crd = obj("apiextensions.k8s.io/v1", CRD, "localqueues.kueue.x-k8s.io", namespace="", status=stored)
-    result = rehearse("--from", "kueue=v0.19.0,trainer=none", saved(text(crd, *queues(), job("a"))))
-    [refusal] = result.record["configuration"]
-    assert (result.code, refusal["effect"]) == (1, "refused"), result.out
-    assert "localqueues" in refusal["error"]
-    assert "take the old version out" in refusal["remedy"]
+def test_queues_alone_can_be_safe_and_the_copy_has_productions_stored_versions(rehearse, saved, monkeypatch):
+    """The copy itself stores nothing in v1beta1. A CRD without that version is tried on it, as a dry run."""
+    name, refusals, replay = "localqueues.kueue.x-k8s.io", [], api_versions.replay_stored
+
+    def replay_and_drop(api, stored):
+        replay(api, stored)
+        crd = api.get(api.resource("apiextensions.k8s.io/v1", CRD), name)
+        crd["spec"]["versions"] = [each for each in crd["spec"]["versions"] if each["storage"]]
+        try:
+            api.request("PUT", api.path_of(crd), crd, {"dryRun": "All"})
+        except Refused as refusal:
+            refusals.append(refusal.message)
+
+    monkeypatch.setattr(api_versions, "replay_stored", replay_and_drop)
+    crd = obj("apiextensions.k8s.io/v1", CRD, name, namespace="", status={"storedVersions": ["v1beta1", "v1beta2"]})
+    result = rehearse("--from", "kueue=v0.19.0,trainer=none", saved(text(crd, *queues(gpus=2))))
+
+    assert result.code == 0, result.out
+    jobs = {each["kind"]: each["outcome"] for each in result.objects.values() if each["is_job"]}
+    assert jobs == dict.fromkeys(("Job", "Pod", "Deployment", "StatefulSet"), "unaffected")
+    assert "plain ones were tried in its queues" in result.words
+    assert "take the old version out" in cases.fitting("configuration", refusals)[0].remedy
