@@ -16,6 +16,7 @@ from ktconform.rehearsal.render import markdown, outputs
 from ktconform.rehearsal.wording import UNFINISHED
 
 UPGRADE = ("--from", "kueue=v0.19.0", "--to", "kueue=v0.19.2")
+CRD = "CustomResourceDefinition"
 KEPT = Path(__file__).parent / "kept" / "rehearsal-format-1.json"
 SCHEMA = SUITE / "docs" / "schemas" / "rehearsal.schema.json"
 
@@ -173,6 +174,24 @@ def test_an_export_from_a_context_names_the_platforms_policies_and_not_the_relea
     answers[f"/apis/{group}/v1/hooks?limit=500"] = {"items": items, "metadata": {}}
     result = rehearse(*UPGRADE, "--dry-run", "--kubeconfig", kubeconfig, "--context", "prod")
     assert f"policies - {kind} sidecars: it may change" in result.words
+
+
+def test_a_context_shows_its_release_and_its_stored_versions(rehearse, context):
+    kubeconfig, _, answers = context
+    for group, kind, plural in (("apps", "Deployment", "deployments"), ("apiextensions.k8s.io", CRD, "crds")):
+        version = {"groupVersion": f"{group}/v1"}
+        answers["/apis"]["groups"].append({"name": group, "preferredVersion": version, "versions": [version]})
+        answers[f"/apis/{group}/v1"] = {"resources": [{"name": plural, "kind": kind, "namespaced": group == "apps"}]}
+    pod = {"spec": {"containers": [{"name": "manager", "image": "example.com/kueue:v0.19.0"}]}}
+    manager = obj("apps/v1", "Deployment", "kueue", {"template": pod})
+    answers["/apis/apps/v1/deployments?limit=500"] = {"items": [manager], "metadata": {}}
+    name = "workloads.kueue.x-k8s.io"
+    crd = obj("apiextensions.k8s.io/v1", CRD, name, namespace="", status={"storedVersions": ["v1beta1"]})
+    answers["/apis/apiextensions.k8s.io/v1/crds"] = {"items": [crd]}
+    answers[f"/apis/apiextensions.k8s.io/v1/crds/{name}"] = crd
+    said = rehearse("--dry-run", "--kubeconfig", kubeconfig, "--context", "prod").words
+    assert said.startswith("UPGRADE Kueue v0.19.0 to")
+    assert f"stored in: {CRD} {name}" in said
 
 
 def test_a_context_must_be_named_and_must_show_its_jobs(rehearse, context):
