@@ -82,8 +82,10 @@
   seen: no condition
 
 - scenario: INV-16/two-with-room
-  fault: The manager cannot delete the copy, which runs on with no quota there.
-  plant: [{write: MultiKueue deletes Job, refuse: true}]
+  fault: The manager cannot delete the copy or its Workload, so it runs on after the manager's quota is freed.
+  plant:
+  - {write: MultiKueue deletes Job, refuse: true}
+  - {write: MultiKueue deletes Workload, if: $old(metadata.ownerReferences) != null, refuse: true}
   invariant: INV-16
   seen: no quota on the manager
 

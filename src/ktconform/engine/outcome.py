@@ -162,7 +162,7 @@ def _health(world: World) -> str:
     except Unproven as unanswered:
         return f"every controller answered afterwards, except that of {unanswered}; no API errors, no watch gaps"
     if world.scenario.needs & {"nodes", "containers"}:
-        alive += dict.fromkeys(map(prove_scheduler, world.sandbox.everywhere))
+        alive += {prove_scheduler(each.sandbox) for each in world.workers.values() or [world]}
     return f"answered afterwards: {', '.join(alive)}; no API errors, no watch gaps"
 
 
