@@ -11,8 +11,14 @@
   frameworks_on: [pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]
   changes: &common
     # As shipped, Kueue reconciles one TrainJob at a time, and dozens of scenarios would queue behind each other.
+    # Older releases do the same with queues; the figures for its own kinds are those that v0.19.2 ships.
     controller: &side-by-side
-      groupKindConcurrency: {TrainJob.trainer.kubeflow.org: 8, JobSet.jobset.x-k8s.io: 4}
+      groupKindConcurrency:
+        TrainJob.trainer.kubeflow.org: 8
+        JobSet.jobset.x-k8s.io: 4
+        LocalQueue.kueue.x-k8s.io: 5
+        ClusterQueue.kueue.x-k8s.io: 5
+        Workload.kueue.x-k8s.io: 10
     managedJobsNamespaceSelector:
       matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}

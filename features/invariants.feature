@@ -1,6 +1,6 @@
 Feature: What is always true
   A step looks at one moment, and the worst faults last for one: a Pod that ran for a second without quota. So every change
-  to every scenario's objects is recorded, and the whole record is held to these twelve rules, whatever the steps say.
+  to every scenario's objects is recorded, and the whole record is held to these rules, whatever the steps say.
   If the record has a gap, the scenario does not pass. The scenarios here make sure that each rule is put to the test.
 
   Releases: Kueue

@@ -43,7 +43,7 @@ def _hold(world: World, subject: Subject, ways: dict[str, str], verb: str, claim
 def is_in_state(world: World, subject: Subject, verb: str, state: str) -> None:
     """ "Is" waits for the state. "Stays" then watches it hold until the controllers are at rest.
 
-    "Has been" and "has never been" result over the whole history, the latter until that rest too.
+    "Has been" and "has never been" look over the whole history, the latter until that rest too.
     A state may end in: because of "part of Kueue's reason for withholding quota".
     """
     _hold(world, subject, _IS, verb, lambda of_any: claims.being(world, subject, state, of_any=of_any))

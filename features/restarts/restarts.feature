@@ -193,10 +193,10 @@ Feature: Restarts of the controllers
     @RST-08/fading
     Scenario: It falls from where it was, and not to nothing
       Given Kueue is configured for fair sharing
-      And a queue with quota "cpu=10000" and admission mode "UsageBasedAdmissionFairSharing"
-      And a queued Job "train" with requests "cpu=10000"
+      And a queue with quota "cpu=100000000" and admission mode "UsageBasedAdmissionFairSharing"
+      And a queued Job "train" with requests "cpu=100000000"
       And "train" is running
-      And the LocalQueue has recorded use "cpu>100"
+      And the LocalQueue has recorded use "cpu>1000000"
       And each Pod of "train" succeeds
       And the Workload of "train" is finished
       When Kueue is restarted

@@ -23,7 +23,12 @@ _SCOPE = r' (for job|for container|for init container|for flavor|in override) "(
 @cache
 def definitions() -> dict[str, Obj]:
     files = sorted(STEPS.glob("*.yaml"), key=lambda path: (path.stem != "traits", path))
-    return {name: definition for path in files for name, definition in read_yaml(path).items()}
+    found: dict[str, Obj] = {}
+    for path in files:
+        if twice := found.keys() & (its := read_yaml(path)).keys():
+            raise ValueError(f"{path}: another file defines the trait {min(twice)!r} too")
+        found |= its
+    return found
 
 
 @dataclass(frozen=True)
