@@ -2,7 +2,7 @@
 kueue:
   title: Kueue
   covers: Queueing, changing and evicting Jobs, Pods and their parents, and what is always true of them
-  files: [invariants.feature]
+  files: [invariants.feature, invariants-at-rest.feature]
 trainer:
   title: Trainer
   covers: A TrainJob's overrides, its JobSet and its life, without Kueue

@@ -1,6 +1,7 @@
 """Saying what holds."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from ktconform.engine import claims
@@ -100,14 +101,31 @@ def in_order(world: World, datatable: list[list[str]]) -> None:
 @phrase("throughout, {invariant}", role="check")
 def throughout(world: World, invariant: str) -> None:
     """Every scenario is held to every invariant. This step also requires that this one was put to the test."""
+    occasions = _hold_to(world, invariant)
     name = next(name for name, (text, _) in INVARIANTS.items() if text == invariant)
-    world.observer.rest()
-    audit = world.audit()
-    for breach in audit.breaches:
-        if breach.invariant == name:
-            raise Broken(invariant, CheckResult(False, breach.seen, breach.object), invariant=name)
-    if not audit.occasions[name]:
+    if not occasions[name]:
         raise Unproven("scenario", f"nothing happened that would put {name} to the test")
+
+
+@phrase("the controllers come to rest[, and {invariant}]", role="check")
+def come_to_rest(world: World, invariant: str) -> None:
+    """It breaks if an object goes round in a loop, or on a breach of this invariant; of any, if none is named."""
+    began = world.sandbox.history.now()
+    try:
+        _hold_to(world, invariant)
+    except Unproven:
+        if looping := world.observer.looping(began):
+            raise Broken(world.step.text, CheckResult(False, "it goes round in a loop", looping)) from None
+        raise
+
+
+def _hold_to(world: World, invariant: str) -> Counter[str]:
+    """Waits for rest, and breaks on a breach. Gives how often each invariant was put to the test."""
+    at_rest, throughout = world.rest(), world.audit()
+    for breach in (*throughout.breaches, *at_rest.breaches):
+        if invariant in ("", breach.expected):
+            raise Broken(breach.expected, CheckResult(False, breach.seen, breach.object), invariant=breach.invariant)
+    return throughout.occasions + at_rest.occasions
 
 
 @phrase('the request is accepted[ with a warning about "{words}"]', role="answer")

@@ -79,3 +79,36 @@
   plant: [{write: anyone creates Job, set: {"metadata.labels[kueue.x-k8s.io/managed]": "true"}}]
   invariant: INV-12
   seen: an unmanaged Job was labelled
+
+- scenario: INV-17/edited
+  fault: A job's new queue does not reach its Workload.
+  plant: [{write: Kueue updates Workload, keep: spec.queueName}]
+  invariant: INV-17
+  seen: names another queue
+
+- scenario: INV-18/ended
+  fault: The Workload of a job that has ended is never finished.
+  plant: [{write: Kueue updates Workload/status, if: $is(Finished), refuse: true}]
+  invariant: INV-18
+  seen: that has ended
+
+- scenario: INV-19/given-back
+  fault: Kueue gives back the quota of a Pod that still runs.
+  plant:
+  - write: Kueue updates Workload/status
+    if: $(status.reclaimablePods) != null
+    set: {"status.reclaimablePods[0].count": 2}
+  invariant: INV-19
+  seen: more than it is charged
+
+- scenario: INV-20/admitted
+  fault: Kueue's start of the Job never gets through.
+  plant: [{write: Kueue updates Job, if: $old(spec.suspend) && !$(spec.suspend), refuse: true}]
+  invariant: INV-20
+  seen: stays suspended
+
+- scenario: INV-21/resized
+  fault: A job that has been queued once gets no second Workload.
+  plant: [{write: Kueue creates Workload, if: "$(spec.podSets[0].count) == 2", refuse: true}]
+  invariant: INV-21
+  seen: left without a Workload

@@ -1,6 +1,9 @@
 """The labels, gates and finalizers that the controllers put on objects."""
 
 QUEUE = "kueue.x-k8s.io/queue-name"
+PRIORITY_CLASS = "kueue.x-k8s.io/priority-class"
+POD_GROUP = "kueue.x-k8s.io/pod-group-name"
+MINIMUM_PARALLELISM = "kueue.x-k8s.io/job-min-parallelism"
 MANAGED = "kueue.x-k8s.io/managed"
 GATE = "kueue.x-k8s.io/admission"
 TOPOLOGY_GATE = "kueue.x-k8s.io/topology"

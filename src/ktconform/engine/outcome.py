@@ -131,7 +131,7 @@ def _findings(world: World, error: BaseException | None) -> list[Finding]:
     if error and (isinstance(error, Obstacle) or not isinstance(error, Broken | Unproven)):
         raise error
     found = [_broken_step(world, error)] if isinstance(error, Broken) else []
-    for each in world.audit().breaches:
+    for each in (*world.audit().breaches, *world.at_rest.breaches):
         if all(each.invariant != finding.invariant for finding in found):
             at = round(each.at, 2)
             found.append(

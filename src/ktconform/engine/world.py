@@ -20,8 +20,13 @@ from ktconform.model.kinds import KINDS
 from ktconform.observe import invariants
 from ktconform.observe.checks import Broken, CheckResult, Unproven
 from ktconform.observe.invariants import multikueue
+from ktconform.observe.timeouts import LOOP_TURNS
 from ktconform.observe.waits import Claim, Drain, Observer
 from ktconform.spec.model import Scenario, Step
+from ktconform.spec.versions import Range
+
+JUDGED_AT_REST = Range.parse("Kueue from v0.15.0")
+"""Older releases have not been held to the invariants about rest, and may leave things otherwise by design."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,8 @@ class World:
         """The last revision before the latest When step."""
         self.workers: dict[str, World] = {}
         """The scenario on each of its worker clusters, by the name that it gives the worker."""
+        self.at_rest = invariants.Audit()
+        """How the state after the last step stands with the invariants about rest."""
 
     def _ask_canaries(self, moment: float) -> list[str]:
         alive = [part for each in self.sandbox.everywhere for part in each.ask_canaries(moment)]
@@ -136,25 +143,54 @@ class World:
         """Waits for rest after the last step, so that the invariants see all that follows from it."""
         self.step_began = time.monotonic()
         if self.sandbox.history.kinds and "kueue" in self.dialect.versions:
-            self.observer.rest()
+            self.at_rest = self.rest()
         else:
             self.sandbox.history.catch_up(self.sandbox.timeouts.request)
         for each in (self, *self.workers.values()):
             each.observer.confirm()
 
+    def rest(self) -> invariants.Audit:
+        """Waits for rest, and holds that state to the invariants about it.
+
+        What is out of order gets the time of any expectation to mend, as a controller may be backing off.
+        """
+        if self.workers or not JUDGED_AT_REST.holds(self.session.releases):
+            self.observer.rest()
+            return invariants.Audit()
+
+        def judged() -> invariants.Audit:
+            deleted = {uid_of(made.created) for made in self.sandbox.made if made.deleted}
+            settings = (each for each in self.sandbox.settings if uid_of(each.obj) not in deleted)
+            return invariants.audit_at_rest([*self.sandbox.history.changes(), *settings], self._circumstances())
+
+        for _ in range(LOOP_TURNS):
+            self.observer.rest()
+            if not (audit := judged()).breaches:
+                return audit
+            if not self.observer.comes_true(lambda: CheckResult(not judged().breaches, "")):
+                self.observer.rest()
+                return judged()
+        raise Unproven("scenario", "its objects keep falling out of order, and mending")
+
     def audit(self) -> invariants.Audit:
         """Holds the whole history, shown to be complete, to the invariants."""
-        sandbox, settings, rested = self.sandbox, self.session.settings, self.observer.revision()
+        sandbox, rested = self.sandbox, self.observer.revision()
         if self.observer.is_at_rest:
             changes = [change for change in sandbox.history.changes() if change.revision <= rested]
         else:
             changes = sandbox.history.catch_up(sandbox.timeouts.request)
         if "kueue" not in self.dialect.versions:
             return invariants.Audit()
+        circumstances = self._circumstances()
+        audit = invariants.audit([*changes, *sandbox.settings], circumstances)
+        return self._with_workers(audit, circumstances) if self.workers else audit
+
+    def _circumstances(self) -> invariants.Circumstances:
+        sandbox, settings = self.sandbox, self.session.settings
         third_party = [
             kind.name for kind in KINDS.values() if kind.held_by == "third party" and WRAPPERS not in settings
         ]
-        circumstances = invariants.Circumstances(
+        return invariants.Circumstances(
             own_revisions=sandbox.own_revisions,
             submitted={uid_of(made.created): made.submitted for made in sandbox.made},
             manage_all=MANAGE_ALL in settings,
@@ -166,8 +202,6 @@ class World:
             settle=2 * sandbox.timeouts.quiet,
             grace=2 * sandbox.timeouts.patience,
         )
-        audit = invariants.audit([*changes, *sandbox.settings], circumstances)
-        return self._with_workers(audit, circumstances) if self.workers else audit
 
     def _with_workers(self, audit: invariants.Audit, circumstances: invariants.Circumstances) -> invariants.Audit:
         """Adds the audit of each worker's history, and that of all the histories together."""

@@ -93,10 +93,14 @@ class Observer:
     def is_at_rest(self) -> bool:
         return self._mark() == self._rested_at
 
+    def looping(self, began: float) -> str:
+        """An object that has gone round in a loop since then; empty if none has."""
+        turns = ((name, sum(at >= began for at in times)) for (name, _), times in self._arrivals_in.items())
+        return next((name for name, count in turns if count >= LOOP_TURNS), "")
+
     def _deadline(self, began: float) -> float:
         """When a wait gives up. Objects that go round in a loop get no longer than objects that stand still."""
-        turns = (sum(at >= began for at in times) for times in self._arrivals_in.values())
-        return began + (self._timeouts.patience if max(turns, default=0) >= LOOP_TURNS else self._timeouts.limit)
+        return began + (self._timeouts.patience if self.looping(began) else self._timeouts.limit)
 
     def _until_quiet(self, probe: Probe, quiet: float, began: float, since: float = 0.0) -> CheckResult | None:
         """The probe's first true answer, or its last after `quiet` still seconds. None if the deadline comes first."""
@@ -151,6 +155,14 @@ class Observer:
         since = self.revision()
         self._await(expected, lambda: claim(self.snapshot()))
         self._passed.append((expected, claim, since))
+
+    def comes_true(self, probe: Probe) -> bool:
+        """Waits as `eventually` does, and says whether the probe came to hold."""
+        try:
+            self._await("", probe)
+        except Broken:
+            return False
+        return True
 
     def once(self, expected: str, claim: Claim, since: int = 0) -> "_Search":
         """Waits until the claim holds, unless it has held at some moment after that revision."""

@@ -1,4 +1,4 @@
-"""What must hold at every moment of every history. `features/invariants.feature` says it in words."""
+"""What must hold at every moment of every history, and at rest. `features/invariants.feature` says it in words."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -6,13 +6,22 @@ from dataclasses import dataclass, field
 
 from ktconform.kube.history import Change
 from ktconform.kube.objects import describe, uid_of
-from ktconform.observe.invariants import jobs, pods, quota, topology, workloads
+from ktconform.observe.invariants import jobs, pods, quota, rest, topology, workloads
 from ktconform.observe.invariants.state import Circumstances, InvariantState
 
-__all__ = ["INVARIANTS", "Audit", "Breach", "Circumstances", "audit", "check"]
+__all__ = ["AT_REST", "INVARIANTS", "Audit", "Breach", "Circumstances", "audit", "audit_at_rest", "check"]
 
 Test = Callable[[InvariantState], str | None]
 """None if the latest change is of no concern, an empty text if it is in order, and otherwise what was seen."""
+
+AT_REST: dict[str, tuple[str, Callable[[rest.Standing], str | None]]] = {
+    "INV-17": ("a Workload at rest has its job's queue, priority class and size", rest.agrees),
+    "INV-18": ("quota at rest is held only for a job that wants Pods", rest.holds_for_a_reason),
+    "INV-19": ("running Pods at rest are within their job's charge", rest.within_charge),
+    "INV-20": ("an admitted job is started, and an evicted one is stopped", rest.follows_its_workload),
+    "INV-21": ("a queued job is never left without a Workload", rest.is_queued),
+}
+"""These are put to each job once the controllers are at rest, and answer as a `Test` does."""
 
 INVARIANTS: dict[str, tuple[str, Test]] = {
     "INV-01": ("no Pod starts without admission", pods.starts_admitted),
@@ -32,6 +41,7 @@ INVARIANTS: dict[str, tuple[str, Test]] = {
     "INV-15": ("reservations stay within the limits of a tree of cohorts", quota.within_limits),
     # No single history shows this one; `multikueue.audit` looks at several.
     "INV-16": ("a job runs on one worker at most, under quota there and on the manager", lambda _: None),
+    **{name: (words, lambda _: None) for name, (words, _) in AT_REST.items()},
 }
 
 
@@ -71,6 +81,22 @@ def audit(changes: Iterable[Change], circumstances: Circumstances) -> Audit:
                 breach = Breach(name, expected, seen, describe(change.obj), root, change.at, change.revision)
                 first.setdefault((name, root), breach)
     result.breaches = list(first.values())
+    return result
+
+
+def audit_at_rest(changes: Iterable[Change], circumstances: Circumstances) -> Audit:
+    """Holds the state in which a complete history ends to the invariants about rest."""
+    state, result = InvariantState(circumstances), Audit()
+    for change in sorted(changes, key=lambda each: each.revision):
+        if change.obj["kind"] != "Event":
+            state.enter(change)
+    for standing in rest.standings(state):
+        job, last = standing.job, state.change
+        for name, (expected, test) in AT_REST.items():
+            if (seen := test(standing)) is not None:
+                result.occasions[name] += 1
+            if seen:
+                result.breaches.append(Breach(name, expected, seen, describe(job), uid_of(job), last.at, last.revision))
     return result
 
 
