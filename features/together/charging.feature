@@ -136,12 +136,14 @@ Feature: What a TrainJob is charged
       Step: the queue has usage "cpu=2"
       Seen: cpu=1
       Report: kueue#14609
-    Known violation: Kueue no longer stops the job
+    Known violation: Kueue no longer stops the job, or stops it and never ends the eviction
       Harm: Pods without quota
       In: Kueue
       Scenarios: drained
       Step: "train" is suspended
       Seen: unsuspended with 2 running Pods
+      Invariant: INV-20
+      Seen: still holds its quota
       Report: kueue#14609
 
     Background:
