@@ -465,6 +465,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
       Invariant: INV-01
       Seen: its StatefulSet had no admitted Workload
       Report: none known
+      Explored: INV-01 after new-image of StatefulSet when pending, reserved, inactive
 
     @PAR-35/new-image
     Scenario: Its image is changed while its queue has no quota

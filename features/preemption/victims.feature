@@ -181,6 +181,7 @@ Feature: Whom a queue preempts
       Step: the request is refused, or else the Workload of "train" has queue "other"
       Seen: accepted, with queue "main"
       Report: none known
+      Explored: INV-17 "another queue" after move of Job, JobSet, TrainJob when pending, reserved, inactive
 
     Scenario Outline: A <kind> is moved after its queue was drained
       Given a queue

@@ -328,6 +328,7 @@ Feature: Queueing and admitting a TrainJob
       Seen: a Pod selects nothing for pool
       Report: none known
       Racy: It shows only if the resumption and the admission fall between two of Kueue's looks at the job.
+      Explored: INV-08 after resume of Job, JobSet, TrainJob
 
     @ADM-38/at-once
     Scenario: It is resumed straight after its creation

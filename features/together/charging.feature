@@ -136,6 +136,7 @@ Feature: What a TrainJob is charged
       Step: the queue has usage "cpu=2"
       Seen: cpu=1
       Report: kueue#14609
+      Explored: INV-19 "more than it is charged" after half-done or half-done-jobset then pod-fails of JobSet, TrainJob
     Known violation: Kueue no longer stops the job, or stops it and never ends the eviction
       Harm: Pods without quota
       In: Kueue

@@ -9,11 +9,12 @@ from runs import outcomes, run
 
 from ktconform.language.suite import load_spec
 from ktconform.layout import SUITE
+from ktconform.spec.profiles import default_profiles
 
 pytestmark = pytest.mark.cluster
 on_demand = pytest.mark.on_demand
 OUTCOMES = Path(__file__).with_name("outcomes")
-"""For a release set, each scenario that does not pass."""
+"""For a release set, each scenario of the default run that does not pass."""
 EITHER = ("passed", "known-violation")
 
 
@@ -40,7 +41,8 @@ def test_a_release_set_breaks_exactly_what_is_recorded(kueue, trainer, expected,
     assert expected.items() <= outcomes(report).items()
     if (pinned := OUTCOMES / f"kueue-{kueue or 'default'}.txt").exists():
         spec = load_spec()
-        wanted = dict.fromkeys(spec.scenarios, "passed") | dict(map(str.split, pinned.read_text().splitlines()))
+        by_default = [each.id for each in spec.each_scenario() if each.profile in default_profiles()]
+        wanted = dict.fromkeys(by_default, "passed") | dict(map(str.split, pinned.read_text().splitlines()))
         races = {
             name for rule in spec.requirements.values() for each in rule.known if each.racy for name in each.scenarios
         }

@@ -172,6 +172,20 @@ def test_a_real_upgrade_breaks_trainjobs_and_the_steps_save_them(rehearse, saved
 
 
 @pytest.mark.on_demand
+def test_a_patch_upgrade_is_safe(rehearse, saved):
+    """The same production and racks, from Kueue v0.19.0, which is quick to build after the default release."""
+    spare = node("spare", {"example.com/capacity": "reserved"}, gpus=8)
+    config = configuration("batch/job", "jobset.x-k8s.io/jobset", "trainer.kubeflow.org/trainjob")
+    on_racks = saved(text(*racks(), spare, *placed(in_one_rack("racked"), "b1", "b2"), config))
+    old = f"kueue=v0.19.0,trainer={catalogue()['default']['trainer']}"
+    result = rehearse("--from", old, "--to", KUEUE, MANIFESTS / "sample-production.yaml", on_racks)
+    assert (result.code, result.record["answer"]["word"]) == (0, "safe"), result.out
+    jobs = {name: each["outcome"] for name, each in result.objects.items() if each["is_job"]}
+    assert jobs == dict.fromkeys(("pretrain", "score", "finetune", "distil", "racked"), "unaffected")
+    assert "rack=b (b1, b2)" in result.objects["racked"]["summary"]
+
+
+@pytest.mark.on_demand
 def test_a_job_that_stalls_the_controllers_is_named_and_set_aside(rehearse, saved):
     objects = [*queues(), runtime(), job("score"), trainjob("word", trainer={"numProcPerNode": "auto"})]
     result = rehearse(

@@ -30,6 +30,8 @@ class Task:
     scenario: Scenario
     labels: tuple[tuple[str, str], ...] = ()
     """For its namespace and its cluster-wide objects."""
+    play: Callable[[Suite, Scenario, Session, Callable[[World], object]], Conclusion] | None = None
+    """Runs in place of `run_scenario`. The scenario then only says what it needs."""
 
     @cached_property
     def footprint(self) -> Footprint:
@@ -108,8 +110,9 @@ class Pool:
 
         def work() -> None:
             own = replace(session, labels=task.labels or session.labels, turns=each.turns)
+            play = task.play or run_scenario
             try:
-                conclusion = run_scenario(self._suite, task.scenario, own, lambda world: setattr(each, "world", world))
+                conclusion = play(self._suite, task.scenario, own, lambda world: setattr(each, "world", world))
             except BaseException as error:
                 conclusion = abandoned(self._suite.spec, task.scenario, error)
             ended.put((each, conclusion))

@@ -86,6 +86,20 @@ class Symptom:
 
 
 @dataclass(frozen=True)
+class Explored:
+    """One way in which `ktconform explore` runs into a known violation."""
+
+    oracle: str
+    seen: str
+    """Whole words in what was seen; empty for any."""
+    moves: tuple[tuple[str, ...], ...]
+    """The states and operations that lead to it, in order, each as a choice of names."""
+    kinds: tuple[str, ...]
+    when: tuple[str, ...]
+    """The states of the Workload in which the last operation is made; empty for any."""
+
+
+@dataclass(frozen=True)
 class KnownViolation:
     label: str
     """Such as `O1`; empty where the defect has no catalogue number."""
@@ -101,6 +115,7 @@ class KnownViolation:
     line: int
     harm: str = ""
     """One of `harms.HARMS`; empty if none is given."""
+    explored: tuple[Explored, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ import difflib
 import re
 from dataclasses import dataclass, field
 
-from ktconform.spec.model import Symptom
+from ktconform.spec.model import Explored, Symptom
 
 RULE_KEYS = {"Source", "Releases", "Status", "Expectation", "Also known as", "Replaces", "Known violation", "Declined"}
-BLOCK_KEYS = {"Harm", "In", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy"}
+BLOCK_KEYS = {"Harm", "In", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy", "Explored"}
 _BLOCKS = {"Known violation", "Declined"}
 _NOTE = re.compile(r"([A-Z][A-Za-z]*(?: [a-z]+){0,2}):(?: +(.*))?")
+_EXPLORED = re.compile(r'(\S+)(?: "([^"]+)")? after (.+?) of ([A-Z][\w, ]*?)(?: when ([a-z, ]+))?')
 
 
 @dataclass
@@ -71,3 +72,12 @@ def symptoms(block: Note) -> tuple[Symptom, ...]:
         Symptom(place.value, "", tuple(seen)) if place.key == "Step" else Symptom("", place.value, tuple(seen))
         for place, seen in groups
     )
+
+
+def explored(text: str) -> Explored:
+    if not (match := _EXPLORED.fullmatch(text)):
+        example = 'INV-17 "another queue" after drain or hold then move of Job, JobSet when pending'
+        raise ValueError(f"'Explored:' is written like this: {example}")
+    oracle, seen, moves, kinds, when = match.groups("")
+    choices = tuple(tuple(move.split(" or ")) for move in moves.split(" then "))
+    return Explored(oracle, seen, choices, tuple(kinds.split(", ")), tuple(filter(None, when.split(", "))))

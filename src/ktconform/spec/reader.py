@@ -212,6 +212,7 @@ def _known(block: Note, rule_id: str, scenarios: tuple[Scenario, ...], rule: Nod
         racy=bool(notes.values(block.inner, "Racy")),
         line=line_of(rule),
         harm=harm,
+        explored=tuple(map(notes.explored, notes.values(block.inner, "Explored"))),
     )
 
 

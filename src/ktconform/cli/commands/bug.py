@@ -14,17 +14,22 @@ def register(commands: Commands) -> None:
         help="print a draft upstream bug report for a violation",
         description="Prints a draft bug report in Markdown, with a script that reproduces it. Nothing is sent.",
     )
-    parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json, or its folder")
-    parser.add_argument("id", nargs="?", metavar="ID", help="a scenario or requirement; needed if several broke")
+    parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json or exploration.json, or its folder")
+    parser.add_argument(
+        "id", nargs="?", metavar="ID", help="a scenario, requirement or finding; needed if several broke"
+    )
     parser.add_argument("--script", action="store_true", help="print only the script, which needs kubectl alone")
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from ktconform.explore.model import FILE, FORMAT, Exploration
     from ktconform.report import bug, reproduction, script, store, words
     from ktconform.report.escape import one_line, plain
     from ktconform.report.screen import emit
 
-    report = store.load(arguments.report)
+    path = store.locate(arguments.report, store.FILE)
+    path = path if path.exists() or not (other := store.locate(arguments.report, FILE)).exists() else other
+    report = store.load_document(path, Exploration, FILE, FORMAT).as_report() if path.name == FILE else store.load(path)
     try:
         result = bug.choose(report, arguments.id)
     except BadInput as error:
