@@ -15,6 +15,7 @@ from ktconform.model.kinds import JOB_KINDS
 from ktconform.observe.snapshot import state_of
 from ktconform.report.model import Moment, ScenarioResult
 
+SCHEDULER_CANARY = "scheduler-canary"
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _REASON_OF = {"pending": "QuotaReserved", "evicted": "Evicted", "finished": "Finished", "failed": "Failed"}
 
@@ -68,6 +69,7 @@ def gather(world: World, result: ScenarioResult, events: list[Obj] | None = None
     """The files of the evidence folder. The controllers' latest warning is added to what a step saw."""
     events = events or []
     warnings = [each for each in events if each.get("type") == "Warning" and each.get("reason") != "Pending"]
+    warnings = [each for each in warnings if dig(each, "involvedObject.name") != SCHEDULER_CANARY]
     for finding in result.findings:
         if warnings and finding.waited:
             finding.seen += world.plainly(f"; last warning: {warnings[-1]['reason']}: {warnings[-1].get('message')}")

@@ -168,7 +168,10 @@ def _health(world: World) -> str:
 
 def prove_scheduler(sandbox: Sandbox) -> str:
     """Returns once the scheduler has said of a Pod that fits nowhere that it does not."""
-    created = sandbox.create(blueprint("Pod", "scheduler-canary", {"nodeSelector": {SCENARIO_LABEL: "nowhere"}})).body
+    if not sandbox.has(("Namespace",), sandbox.namespace):
+        sandbox.open_namespace(sandbox.namespace)
+    unfit = blueprint("Pod", evidence.SCHEDULER_CANARY, {"nodeSelector": {SCENARIO_LABEL: "nowhere"}})
+    created = sandbox.put(unfit, dry_run=False)
     seconds, since = sandbox.timeouts.canary, created["metadata"]["resourceVersion"]
     if not await_object(sandbox.api, created, lambda obj: bool(dig(obj, CONDITIONS)), seconds, since=since):
         raise Outage("scheduler", f"it took no notice of {describe(created)} within {seconds:.0f} s")
