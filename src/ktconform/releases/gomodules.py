@@ -69,6 +69,7 @@ def _go(part: str, arguments: list[str], say: Say, **env: str) -> bytes:
             "GOWORK": "off",
             "GOFLAGS": "-modcacherw",
             "CGO_ENABLED": "0",
+            "GOGC": "300",  # The compiler then collects less garbage. It does not reach the programs that it builds.
             "GOTOOLCHAIN": toolchain,
             "GOPATH": str(home),
             "GOMODCACHE": str(home / "mod"),
