@@ -42,7 +42,7 @@ def fetch(tmp_path, monkeypatch):
         (install,) = installs.fetch([installs.Source("kwok", KWOK.newest)], said.append)
         return install.binary.read_text(), " ".join(said)
 
-    monkeypatch.setattr(gomodules, "binary", build)
+    monkeypatch.setattr(gomodules, "binaries", lambda releases, say: [build(*each, say) for each in releases])
     return fetch
 
 

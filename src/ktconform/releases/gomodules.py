@@ -1,9 +1,13 @@
 """Released Go programs, installed by name and version."""
 
+import contextlib
 import http.client
 import json
+import os
 import urllib.error
 import urllib.request
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import urllib3
@@ -12,9 +16,14 @@ from ktconform.errors import BadInput, Outage
 from ktconform.releases import gosettings, machine
 from ktconform.releases.cache import Say, cache_root, cached, is_cached
 from ktconform.releases.catalogue import Program, catalogue
+from ktconform.releases.goprogress import BuildProgress
 from ktconform.releases.processes import Processes
 from ktconform.releases.tools import tool
 from ktconform.spec.versions import Version
+
+Release = tuple[Program, Version]
+
+_BUILD_FLAGS = ("-trimpath", "-ldflags=-s -w")
 
 
 def _key(program: Program, version: Version) -> str:
@@ -57,12 +66,15 @@ def check_published(program: Program, version: Version, *, for_manifests: bool =
         return  # Go itself will say what is wrong, and may have the module already.
 
 
-def _go(part: str, arguments: list[str], say: Say, **env: str) -> bytes:
-    go, toolchain, home = tool("go", say), catalogue()["go"], cache_root() / "go"
-    if not gosettings.may_fetch_toolchains():
-        go, toolchain = gosettings.own_go(toolchain) or go, "local"
-    with Processes() as processes:
-        settings = {
+class _Go(Processes):
+    """The `go` program, with our own cache and toolchain."""
+
+    def __init__(self, say: Say) -> None:
+        self.program, toolchain, home = tool("go", say), catalogue()["go"], cache_root() / "go"
+        if not gosettings.may_fetch_toolchains():
+            self.program, toolchain = gosettings.own_go(toolchain) or self.program, "local"
+        super().__init__()
+        self.settings = {
             "GOROOT": "",
             "GOOS": "",
             "GOARCH": "",
@@ -74,38 +86,60 @@ def _go(part: str, arguments: list[str], say: Say, **env: str) -> bytes:
             "GOPATH": str(home),
             "GOMODCACHE": str(home / "mod"),
             "GOCACHE": str(home / "build"),
-            "GOTMPDIR": str(processes.scratch),
+            "GOTMPDIR": str(self.scratch),
         }
+
+    @contextlib.contextmanager
+    def explaining(self, program: Program) -> Iterator[None]:
+        """Puts advice in place of the errors of Go that have a remedy."""
         try:
-            return processes.run(part, [go, *arguments], settings | env)
+            yield
         except Outage as outage:
-            if toolchain != "local" or "requires go" not in outage.log:
+            if "replace directives" in outage.log:
+                advice = f"use --source images, --{program.name}-image or --{program.name}-binary"
+                cause = f"Go cannot install this release, as its go.mod has `replace`; {advice}"
+                raise Outage(outage.part, cause) from None
+            if self.settings["GOTOOLCHAIN"] != "local" or "requires go" not in outage.log:
                 raise
             wanted = catalogue()["go"].partition("+")[0]
             cause = f"it needs a newer Go, which GOSUMDB=off keeps Go from fetching; put {wanted} or later on the PATH"
-            raise Outage(part, cause, outage.log) from None
+            raise Outage(outage.part, cause, outage.log) from None
+
+    def install(self, release: Release, mode: str) -> list[str | Path]:
+        """The command. With `-n` it only downloads and lists what is to be compiled; `-v` names each as it begins."""
+        return [self.program, "install", mode, *_BUILD_FLAGS, f"{release[0].package}@{release[1]}"]
 
 
 def binary(program: Program, version: Version, say: Say) -> Path:
-    def fill(folder: Path) -> None:
-        tool("go", say)
-        minutes = max(1, round(build_seconds(program) / 60))
-        say(f"Building {program.name} {version} (once; about {minutes} min here, less after a similar release)")
-        arguments = ["install", "-trimpath", "-ldflags=-s -w", f"{program.package}@{version}"]
-        try:
-            _go(f"build of {program.name} {version}", arguments, say, GOBIN=str(folder))
-        except Outage as outage:
-            if "replace directives" not in outage.log:
-                raise
-            advice = f"use --source images, --{program.name}-image or --{program.name}-binary"
-            raise Outage(
-                outage.part, f"Go cannot install this release, as its go.mod has `replace`; {advice}"
-            ) from None
+    return binaries([(program, version)], say)[0]
 
-    return cached(_key(program, version), fill, say) / program.package.rpartition("/")[2]
+
+def binaries(releases: Sequence[Release], say: Say) -> list[Path]:
+    """Builds those that are not cached, in turn. While one is compiled, the next one's modules are downloaded."""
+    missing = [each for each in releases if not is_built(*each)]
+    progress = BuildProgress({_title(each): build_seconds(each[0]) for each in missing}, say)
+
+    def fill(release: Release, folder: Path) -> None:
+        title, place = _title(release), missing.index(release)
+        with _Go(say) as go, go.explaining(release[0]):
+            say(f"Downloading the Go modules of {title} (once)")
+            part, settings = f"build of {title}", go.settings | {"GOBIN": str(folder)}
+            planned = {line[2:] for line in go.lines(part, go.install(release, "-n"), settings) if line[:2] == "# "}
+            for following in missing[place + 1 : place + 2]:  # If this fails, that program's own turn says why.
+                go.spawn(part, go.install(following, "-n"), Path(os.devnull), settings)
+            progress.note(title, done := 0, len(planned))
+            for line in go.lines(part, go.install(release, "-v"), settings):
+                progress.note(title, done := done + (line in planned), len(planned))
+
+    return [cached(_key(*each), partial(fill, each), say) / each[0].package.rpartition("/")[2] for each in releases]
+
+
+def _title(release: Release) -> str:
+    return f"{release[0].name} {release[1]}"
 
 
 def source(program: Program, version: Version, say: Say) -> Path:
     """The folder that holds a release's files."""
-    arguments = ["mod", "download", "-json", f"{program.module}@{version}"]
-    return Path(json.loads(_go(f"download of {program.name} {version}", arguments, say))["Dir"])
+    with _Go(say) as go, go.explaining(program):
+        command: list[str | Path] = [go.program, "mod", "download", "-json", f"{program.module}@{version}"]
+        return Path(json.loads(go.run(f"download of {program.name} {version}", command, go.settings))["Dir"])

@@ -84,11 +84,9 @@ def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
             ready[source.name] = _from_image(source, resolved[source.name], rendered[source.name], say)
     ready |= _from_images_at_hand(sources, rendered, say)
     released = [source for source in sources if source.name not in ready]
-    missing = [program(each.name) for each in released if not gomodules.is_built(program(each.name), each.version)]
-    if len(missing) > 1:
-        minutes = round(sum(map(gomodules.build_seconds, missing)) / 60)
-        say(f"{len(missing)} programs must be built first: about {minutes} min here, plus downloads. They are cached")
-    ready |= {source.name: _from_module(source, rendered[source.name], say) for source in released}
+    built = gomodules.binaries([(program(each.name), each.version) for each in released], say)
+    for source, binary in zip(released, built, strict=True):
+        ready[source.name] = _from_module(source, binary, rendered[source.name])
     return [ready[source.name] for source in sources]
 
 
@@ -126,10 +124,9 @@ def with_manifests(origin: str, source: Source) -> str:
     return f"{origin}, with manifests {source.manifests}" if source.manifests else origin
 
 
-def _from_module(source: Source, rendered: list[Obj], say: Say) -> Install:
-    entry, version = program(source.name), source.version
-    origin = with_manifests(f"{entry.package}@{version}", source)
-    return Install(source.name, version, gomodules.binary(entry, version, say), rendered, origin, str(version))
+def _from_module(source: Source, binary: Path, rendered: list[Obj]) -> Install:
+    origin = with_manifests(f"{program(source.name).package}@{source.version}", source)
+    return Install(source.name, source.version, binary, rendered, origin, str(source.version))
 
 
 def _from_binary(source: Source, binary: Path, rendered: list[Obj]) -> Install:

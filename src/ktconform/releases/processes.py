@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -95,6 +96,18 @@ class Processes:
                 said = tail(Path(log.name)) or output[-2000:].decode(errors="replace")
                 raise Outage(part, f"{Path(command[0]).name} ended with exit code {child.returncode}", said)
         return output
+
+    def lines(self, part: str, command: Command, env: Mapping[str, str] | None = None) -> Iterator[str]:
+        """All that a program prints, as it does so. If it fails, that is an Outage with the last lines."""
+        child = self.spawn(part, command, Path(os.devnull), env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        assert child.stdout
+        last: deque[str] = deque(maxlen=15)
+        with child.stdout:
+            for line in child.stdout:
+                last.append(line.decode(errors="replace").rstrip()[:600])
+                yield last[-1]
+        if child.wait():
+            raise Outage(part, f"{Path(command[0]).name} ended with exit code {child.returncode}", "\n".join(last))
 
     def close(self) -> None:
         if self in _open:
