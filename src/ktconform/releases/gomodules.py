@@ -23,7 +23,8 @@ from ktconform.spec.versions import Version
 
 Release = tuple[Program, Version]
 
-_BUILD_FLAGS = ("-trimpath", "-ldflags=-s -w")
+_BUILD_FLAGS = ("-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
+"""The linker would drop the debugging information, so the compiler need not write it."""
 
 
 def _key(program: Program, version: Version) -> str:
