@@ -16,7 +16,7 @@ states:
     lifted_by: [raise-quota]
   reserved:
     given: &checked [*flavor, 'a queue with quota "cpu=8", preemption "LowerPriority" and admission check "manual"']
-    steps: ['the Workload of "train" is reserved']
+    steps: [&reserved 'the Workload of "train" is reserved']
     lifted_by: [drop-check]
   drained:
     kinds: &outlives-eviction [suspend, Pod group, each Pod]
@@ -56,7 +56,7 @@ states:
   checked:
     kinds: [suspend, gate, Pod group]
     given: *checked
-    steps: ['the check of "train" turns Ready with selector "block=7"', *running]
+    steps: [*reserved, 'the check of "train" turns Ready with selector "block=7"', *running]
     lifted_by: [drop-check]
   untolerated:
     given: ['a flavor with node labels "pool=blue" and taints "pool=blue:NoSchedule"', *queue]

@@ -58,8 +58,14 @@ def test_nothing_new_is_said_only_of_an_exploration_that_ran_to_its_end(fields, 
 
 @pytest.mark.cluster
 def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operation(tmp_path, capsys):
-    restarts_tolerant = "$old(spec.suspend) && !$(spec.suspend) && $(pod.metadata.labels.late) != null"
-    refusal = Interception.model_validate({"write": "Kueue updates Job", "if": restarts_tolerant, "refuse": True})
+    edits = {
+        "label-pods": "pod.metadata.labels.late",
+        "select": "pod.spec.nodeSelector.zone",
+        "high-class": "metadata.labels[kueue.x-k8s.io/priority-class]",
+    }
+    is_edited = " || ".join(f"$({path}) in ['yes', 'east', 'high']" for path in edits.values())
+    starts_edited = f"$old(spec.suspend) && !$(spec.suspend) && ({is_edited})"
+    refusal = Interception.model_validate({"write": "Kueue updates Job", "if": starts_edited, "refuse": True})
 
     def new_cluster():
         sources = [Source("kueue", catalogue.program("kueue").newest)]
@@ -76,8 +82,8 @@ def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operat
     record.fill(result, explorer)
     record.save(result, explorer.ledger.causes, tmp_path)
 
-    [found] = [each for each in result.findings if each.oracle == "INV-20"]
-    assert found.operations == ["label-pods"]
+    found = min((each for each in result.findings if each.oracle == "INV-20"), key=lambda each: len(each.operations))
+    assert found.operations in [[name] for name in edits]
     assert any(len(each.sequence.operations) > 1 for cause in explorer.ledger.causes for each in cause.sightings)
     assert (found.shown, result.exit_code) == (found.tries, 1)
     jsonschema.validate(json.loads((tmp_path / "exploration.json").read_text()), json.loads(SCHEMA.read_text()))
