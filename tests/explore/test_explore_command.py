@@ -63,7 +63,7 @@ def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operat
         "select": "pod.spec.nodeSelector.zone",
         "high-class": "metadata.labels[kueue.x-k8s.io/priority-class]",
     }
-    is_edited = " || ".join(f"$({path}) in ['yes', 'east', 'high']" for path in edits.values())
+    is_edited = " || ".join(f"$({path}) != null" for path in edits.values())
     starts_edited = f"$old(spec.suspend) && !$(spec.suspend) && ({is_edited})"
     refusal = Interception.model_validate({"write": "Kueue updates Job", "if": starts_edited, "refuse": True})
 
