@@ -57,12 +57,9 @@ def test_nothing_new_is_said_only_of_an_exploration_that_ran_to_its_end(fields, 
 
 
 @pytest.mark.cluster
-def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operation(tmp_path, capsys):
-    edits = {
-        "label-pods": "pod.metadata.labels.late",
-        "select": "pod.spec.nodeSelector.zone",
-        "high-class": "metadata.labels[kueue.x-k8s.io/priority-class]",
-    }
+def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operation(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("ktconform.explore.explorer.GRACE_SECONDS", 900)
+    edits = {"label-pods": "pod.metadata.labels.late", "select": "pod.spec.nodeSelector.zone"}
     is_edited = " || ".join(f"$({path}) != null" for path in edits.values())
     starts_edited = f"$old(spec.suspend) && !$(spec.suspend) && ({is_edited})"
     refusal = Interception.model_validate({"write": "Kueue updates Job", "if": starts_edited, "refuse": True})

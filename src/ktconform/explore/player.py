@@ -67,9 +67,9 @@ class Player:
 
     def _play(self) -> None:
         sequence, state, operations = self.sequence, table().states[self.sequence.state], table().operations
+        self.moves.append(Move(state.name, "none"))
         for text in sequence.scene:
             self._step("Given", text)
-        self.moves.append(Move(state.name, "none"))
         if not state.at_once:
             self._rest("Given")
         for operation in (operations[name] for name in sequence.operations):
