@@ -26,6 +26,18 @@
     integrations:
       externalFrameworks: [Wrapper.v1.ktconform.example]
 
+- name: manage-all
+  settings:
+  - to ignore excluded namespaces
+  - to treat Wrappers as jobs
+  - to manage jobs that name no queue
+  - without its JobSet integration
+  frameworks_on: &serving [pod, deployment, statefulset]
+  frameworks_off: [jobset.x-k8s.io/jobset]
+  changes:
+    <<: *common
+    manageJobsWithoutQueueName: true
+
 # The workers run it too. It comes early, while the manager's memory leaves room for them.
 # A manager connects only to a worker that serves every kind that it manages. observe/timeouts.py knows the timeout.
 - &multikueue
@@ -43,18 +55,6 @@
   - as a MultiKueue manager
   - to name a copy's Workload in a label
   kueue_gates: {WorkloadIdentifierAnnotations: false}
-
-- name: manage-all
-  settings:
-  - to ignore excluded namespaces
-  - to treat Wrappers as jobs
-  - to manage jobs that name no queue
-  - without its JobSet integration
-  frameworks_on: &serving [pod, deployment, statefulset]
-  frameworks_off: [jobset.x-k8s.io/jobset]
-  changes:
-    <<: *common
-    manageJobsWithoutQueueName: true
 
 # On its own, so that the short timeout can evict nobody else's job on a slow machine.
 - name: impatient
