@@ -146,6 +146,7 @@ Feature: Elastic jobs
     Scenario: The first slice has passed its check, and the second has not
       Given a queue with admission check "manual"
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And the Workload of "train" is reserved
       And the check of "train" turns Ready
       And "train" is running
       When "train" is given parallelism 2
