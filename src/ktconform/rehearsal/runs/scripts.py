@@ -72,7 +72,11 @@ class RehearsalRun:
         except CalledOff:
             pass
         except Rejection as rejection:
-            findings.settings.append(rejection.setting)
+            if findings.phase:
+                findings.settings.append(rejection.setting)
+            else:
+                cause = f"its restart failed, with no upgrade: {rejection.setting.summary}"
+                findings.outage = Outage("the control run", cause, rejection.setting.error)
         except Outage as outage:
             findings.outage = self.cluster.failure() or outage
         except Refused as refusal:
