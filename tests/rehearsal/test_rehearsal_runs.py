@@ -176,7 +176,10 @@ def test_a_patch_upgrade_is_safe(rehearse, saved):
     """The same production and racks, from Kueue v0.19.0, which is quick to build after the default release."""
     spare = node("spare", {"example.com/capacity": "reserved"}, gpus=8)
     config = configuration("batch/job", "jobset.x-k8s.io/jobset", "trainer.kubeflow.org/trainjob")
-    on_racks = saved(text(*racks(), spare, *placed(in_one_rack("racked"), "b1", "b2"), config))
+    racked = in_one_rack("racked")
+    resources = racked["spec"]["template"]["spec"]["containers"][0]["resources"]
+    resources["requests"] = resources["limits"]  # With limits alone, Kueue v0.19.0 panics when the control restarts it.
+    on_racks = saved(text(*racks(), spare, *placed(racked, "b1", "b2"), config))
     old = f"kueue=v0.19.0,trainer={catalogue()['default']['trainer']}"
     result = rehearse("--from", old, "--to", KUEUE, MANIFESTS / "sample-production.yaml", on_racks)
     assert (result.code, result.record["answer"]["word"]) == (0, "safe"), result.out

@@ -168,14 +168,16 @@ class UpgradableCluster:
                 name = next((name for name in self.setups if TITLES[name] == outage.part), "")
                 if not name or not (setup := self.setups[name]).fallback or "exited with code" not in outage.cause:
                     raise
-                error = self.logs[name].last_error() or outage.log.partition("\n")[0]
+                panic = next(iter(self.logs[name].panics().values()), "")
+                error = panic or self.logs[name].last_error() or outage.log.partition("\n")[0]
             if name in exited:
                 break
             exited.add(name)
             self._launch(setup)
         self._launch(setup.fallback)
         self._until(name, self._is_ready)
-        summary = f"{TITLES[name]} {setup.install.version} does not start with this configuration."
+        failure = "panics as it starts" if panic else "does not start with this configuration"
+        summary = f"{TITLES[name]} {setup.install.version} {failure}."
         return Setting(controller=name, effect="refused", summary=summary, error=error[:4000], source=setup.source)
 
     def _until(self, name: str, holds: Callable[[str], bool]) -> None:
