@@ -39,7 +39,9 @@ def print_schema() -> int:
 
 def _kinds(given: list[str] | None, cluster: LocalCluster) -> list[str]:
     def lacking(kind: str) -> list[str]:
-        needed = with_dependencies(filter(None, [KINDS[kind].controller]))
+        """The controllers that it needs and that are not there, its own first."""
+        own = KINDS[kind].controller
+        needed = sorted(with_dependencies(filter(None, [own])), key=lambda name: (name != own, name))
         return [TITLES[name] for name in needed if not cluster.releases[name]]
 
     if not given:
