@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import jsonschema
 import pytest
@@ -9,6 +10,7 @@ from ktconform.explore import record
 from ktconform.explore.explorer import Explorer, Scope
 from ktconform.explore.model import Exploration, Seen
 from ktconform.explore.shifts import Shifts
+from ktconform.explore.table import table
 from ktconform.language.suite import load_spec
 from ktconform.layout import SUITE
 from ktconform.observe.timeouts import Timeouts
@@ -59,6 +61,14 @@ def test_nothing_new_is_said_only_of_an_exploration_that_ran_to_its_end(fields, 
 @pytest.mark.cluster
 def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operation(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("ktconform.explore.explorer.GRACE_SECONDS", 900)
+    # Drawn from the whole table, what a seed gives would change with every new step in the features.
+    drawn = ("label-pods", "select", "new-image", "larger-requests", "more-parallel", "hold")
+    few = replace(
+        table(),
+        states={name: table().states[name] for name in ("running", "waiting")},
+        operations={name: table().operations[name] for name in drawn},
+    )
+    monkeypatch.setattr("ktconform.explore.sequences.table", lambda: few)
     edits = {"label-pods": "pod.metadata.labels.late", "select": "pod.spec.nodeSelector.zone"}
     is_edited = " || ".join(f"$({path}) != null" for path in edits.values())
     starts_edited = f"$old(spec.suspend) && !$(spec.suspend) && ({is_edited})"
@@ -72,7 +82,7 @@ def test_a_seeded_exploration_finds_a_planted_fault_and_shrinks_it_to_one_operat
         Planter(cluster, session).plant({"planted": PlantedFault.model_construct(plant=[refusal])})
         return under(session, "planted")
 
-    shifts = Shifts(new_cluster, Timeouts(), workers=24, prepare=plant)
+    shifts = Shifts(new_cluster, Timeouts(), workers=12, prepare=plant)
     explorer = Explorer(Scope(["Job"], minutes=0.02, seed=3, sweep=False), new_cluster(), shifts, load_spec())
     explorer.explore()
     result = Exploration(format=1, folder=str(tmp_path))
