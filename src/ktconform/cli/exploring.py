@@ -40,9 +40,7 @@ def print_schema() -> int:
 def _kinds(given: list[str] | None, cluster: LocalCluster) -> list[str]:
     def lacking(kind: str) -> list[str]:
         """The controllers that it needs and that are not there, its own first."""
-        own = KINDS[kind].controller
-        needed = sorted(with_dependencies(filter(None, [own])), key=lambda name: (name != own, name))
-        return [TITLES[name] for name in needed if not cluster.releases[name]]
+        return [TITLES[name] for name in with_dependencies([KINDS[kind].controller]) if not cluster.releases[name]]
 
     if not given:
         return [kind for kind in explorable_kinds() if KINDS[kind].controller not in ADD_ONS and not lacking(kind)]

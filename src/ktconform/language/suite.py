@@ -41,7 +41,7 @@ class Vocabulary:
         return replace(
             scenario,
             steps=tuple(replace(step, role=role) for step, role in zip(scenario.steps, roles, strict=True)),
-            controllers=with_dependencies((*scenario.controllers, *total.controllers)),
+            controllers=frozenset(with_dependencies((*scenario.controllers, *total.controllers))),
             needs=scenario.needs | set(total.offers),
             settings=frozenset(total.settings),
             gates=frozenset(total.gates),

@@ -26,6 +26,6 @@ CONTROLLER_TABLE = {name: Controller(name, **each) for name, each in read_yaml(C
 ADD_ONS = tuple(name for name, each in CONTROLLER_TABLE.items() if each.add_on)
 
 
-def with_dependencies(names: Iterable[str]) -> frozenset[str]:
-    """These controllers, and those without which they cannot work."""
-    return frozenset(each for name in names if name for each in (name, *CONTROLLER_TABLE[name].needs))
+def with_dependencies(names: Iterable[str]) -> list[str]:
+    """These controllers, each followed by those without which it cannot work."""
+    return [each for name in names if name for each in (name, *CONTROLLER_TABLE[name].needs)]
