@@ -13,6 +13,7 @@ tools:
   helm: kubernetes-helm=4.2.0
   kind: kubernetes-kind=0.31.0
   crane: crane=0.21.6
+  kubectl: kubernetes-client=1.34.3
 
 kubernetes: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 kubernetes_patch: {"1.34": "1.34.3"}

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ktconform.cli.main import main
-from ktconform.releases.tools import package
+from ktconform.releases.tools import tool
 
 pytestmark = pytest.mark.cluster
 UP = []
@@ -34,7 +34,7 @@ def test_each_script_shows_its_defect_and_a_script_without_the_cause_does_not(st
         removals.append(removal)
     # The namespace is not excluded, so Kueue admits the Job.
     scripts["no cause"] = scripts["PAR-34/job"].replace("par-34", "near-miss").replace("/excluded:", "/other:")
-    kubectl = package("kubernetes-client=1.34.3", print)
+    kubectl = tool("kubectl", print).parent
     env = {"PATH": f"{kubectl}:{os.defpath}", "KUBECONFIG": str(staging.kubeconfig), "HOME": str(tmp_path)}
 
     def shell(text):

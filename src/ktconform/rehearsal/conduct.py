@@ -19,10 +19,11 @@ from ktconform.rehearsal.plan.configs import Setup, setup
 from ktconform.rehearsal.plan.world import PlannedWorld, plan
 from ktconform.rehearsal.record import record
 from ktconform.rehearsal.request import Request
+from ktconform.rehearsal.runbook import corrections
 from ktconform.rehearsal.runs import api_versions
 from ktconform.rehearsal.runs.cluster import CalledOff
 from ktconform.rehearsal.runs.scripts import RehearsalRun, SharedState
-from ktconform.releases import installs
+from ktconform.releases import installs, tools
 from ktconform.releases.cache import Say
 from ktconform.releases.installs import Source
 from ktconform.report.words import count
@@ -37,6 +38,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     grouped = f", {len(world.jobs)} of them standing for the rest" if any(job.stands_for for job in world.jobs) else ""
     say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'other object')}")
     upgraded, told = charts.upgraded(inventory.settings.overlaid(new_settings), request.new, say)
+    runbook = ""
     if any(setting.effect == "refused" for setting in told):
         evidence = Evidence(Findings(None), [Findings("upgrade", settings=told)], RemedyPlan())
     elif world.jobs or world.judged or world.changes or inventory.has_settings() or new_settings:
@@ -44,13 +46,16 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         new = _setups(request.new, upgraded, inventory, world, say)
         api_versions.note_dropped(old, new, inventory)
         LocalCluster([], request.kubernetes, say).prepare()
+        tools.tool("kubectl", say)
         clock = time.monotonic()
-        evidence = _perform(
-            SharedState(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
-        )
+        shared = SharedState(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
+        evidence = _perform(shared)
+        if evidence.runs[0].complete:
+            runbook = shared.runbook(evidence.remedy_plan)
     else:
         evidence = Evidence(Findings(None), [], RemedyPlan())
     rehearsal = record(request, inventory, world, evidence)
+    rehearsal.runbook, rehearsal.corrections = runbook, corrections.render(world, evidence.remedy_plan)
     rehearsal.configuration += [setting for setting in told if setting.effect != "refused"]
     rehearsal.started, rehearsal.seconds = started.isoformat(timespec="seconds"), round(time.monotonic() - began, 1)
     return rehearsal
@@ -77,7 +82,7 @@ def _perform(shared: SharedState) -> Evidence:
         pending += [pool.submit(run.perform) for run in (control, *runs)]
         controlling, upgrading = pending[:2]
         wait([controlling, upgrading], return_when=FIRST_COMPLETED)
-        if control.findings.outage or any(each.effect == "refused" for each in runs[0].findings.settings):
+        if control.findings.outage or any(each.stops_the_upgrade for each in runs[0].findings.settings):
             # No job can be judged now. Only the upgrade may still have something to say, of the configuration.
             _call_off(shared, [control, *runs[1:]])
         controlling.result()
@@ -86,8 +91,8 @@ def _perform(shared: SharedState) -> Evidence:
             pass
         if request.remedy and _broken(evidence):
             pending.append(pool.submit(remedied.perform))
-        if upgrading.result().complete and (checks := _broken(evidence)):
-            evidence.remedy_plan = plan_remedy(shared.world, runs[0].findings, checks)
+        if upgrading.result().complete:
+            evidence.remedy_plan = plan_remedy(shared.world, runs[0].findings, _broken(evidence))
         if evidence.remedy_plan and request.remedy:
             shared.remedy_plan.set_result(evidence.remedy_plan)
             evidence.remedied = remedied.findings

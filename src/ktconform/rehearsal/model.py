@@ -28,6 +28,7 @@ Disturbance = Literal[
 Status = Literal["gap", "exercised", "irrelevant"]
 
 WORST_FIRST: tuple[Outcome, ...] = ("broken", "not-rehearsed", "already-broken", "changed", "unaffected")
+_LATER_FIELDS = ("gaps", "account", "phase", "corrected", "runbook", "corrections")
 
 
 class _Extended(Record):
@@ -35,9 +36,7 @@ class _Extended(Record):
 
     @model_serializer(mode="wrap")
     def _without_empty(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        return {
-            key: value for key, value in serialize(self).items() if value or key not in ("gaps", "account", "phase")
-        }
+        return {key: value for key, value in serialize(self).items() if value or key not in _LATER_FIELDS}
 
 
 class Check(Record):
@@ -101,6 +100,12 @@ class Setting(_Extended):
     remedy: str = ""
     phase: Literal["rollback"] | None = None
     """Set if only going back brings it about."""
+    corrected: bool = False
+    """It was refused, and the rehearsal went on with its remedy applied."""
+
+    @property
+    def stops_the_upgrade(self) -> bool:
+        return self.effect == "refused" and not self.corrected
 
 
 class Step(Record):
@@ -174,3 +179,7 @@ class Rehearsal(_Extended):
     limits: list[str] = []
     """What a rehearsal cannot cover."""
     problems: list[Problem] = []
+    runbook: str = ""
+    """The text of `runbook.sh`, below its heading."""
+    corrections: str = ""
+    """The text of `corrections/kustomization.yaml`."""

@@ -31,11 +31,12 @@ def was_cut_short(rehearsal: Rehearsal) -> bool:
 def _decided(rehearsal: Rehearsal) -> tuple[str, str]:
     """The word, and the reason for it. Harm that was seen counts first, and then all that was not seen."""
     broken = _with_outcome(rehearsal, "broken")
+    corrected = [each.summary for each in rehearsal.configuration if each.corrected]
     if refusals := _refusals(rehearsal):
-        return "not-safe", " ".join(refusals + _harm(rehearsal, broken))
-    if broken or _refusals(rehearsal, "rollback"):
+        return "not-safe", " ".join(corrected + refusals + _harm(rehearsal, broken))
+    if broken or corrected or _refusals(rehearsal, "rollback"):
         word, steps = _after_steps(rehearsal, broken)
-        return word, " ".join(_harm(rehearsal, broken) + steps)
+        return word, " ".join(corrected + _harm(rehearsal, broken) + steps)
     if rehearsal.problems:
         problem = rehearsal.problems[0]
         return "inconclusive", f"The rehearsal failed. {problem.part}: {problem.cause}"
@@ -64,7 +65,7 @@ def _subject(rehearsal: Rehearsal) -> str:
 
 def _refusals(rehearsal: Rehearsal, phase: str | None = None) -> list[str]:
     found = [each for each in rehearsal.configuration if each.effect in ("refused", "left-behind")]
-    return [each.summary for each in found if each.phase == phase]
+    return [each.summary for each in found if each.phase == phase and not each.corrected]
 
 
 def _starved(rehearsal: Rehearsal) -> list[str]:

@@ -50,3 +50,5 @@ class Findings:
     outage: Outage | None = None
     panics: list[str] = field(default_factory=list)
     """Those of the controllers' panics that name no job."""
+    runbook_error: str = ""
+    """Why the runbook stopped."""

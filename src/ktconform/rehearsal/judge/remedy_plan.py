@@ -1,6 +1,5 @@
 """Which steps are worth rehearsing for what an upgrade was seen to break."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -10,8 +9,10 @@ from ktconform.rehearsal.judge.faults import STALLS, UNSERVED
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check, Step
-from ktconform.rehearsal.plan.rewrites import KUEUES_ENTRY, own_patches, rewritten
+from ktconform.rehearsal.plan.rewrites import own_patches, rewritten
 from ktconform.rehearsal.plan.world import PlannedWorld
+
+COMMAND = 'bash runbook.sh --context "$CONTEXT"'
 
 
 @dataclass
@@ -29,9 +30,11 @@ class RemedyPlan:
 
     converted: dict[Ref, Obj] = field(default_factory=dict)
     """The `apiVersion` and `spec` that the API server converts those to whose own version is no longer served."""
+    settings: dict[str, list[str]] = field(default_factory=dict)
+    """By controller, what to change in its settings as it is upgraded."""
 
     def __bool__(self) -> bool:
-        return bool(self.delete or self.pause or self.edits)
+        return bool(self.delete or self.pause or self.edits or self.settings)
 
     def rewrite(self, manifest: Obj) -> Obj:
         ref = Ref.of(manifest)
@@ -49,50 +52,36 @@ class RemedyPlan:
         return advice
 
     def steps(self, upgrade: str, named: dict[Ref, list[str]]) -> list[Step]:
-        """The steps for the user. `named` gives each job with all that it stands for."""
+        """What the runbook does and asks for. `named` gives each job with all that it stands for."""
 
-        def step(text: str, refs: list[Ref], command: str = "") -> list[Step]:
+        def step(text: str, refs: list[Ref]) -> list[Step]:
             objects = [name for ref in refs for name in named.get(ref, [str(ref)])]
-            return [Step(text=text, objects=objects, command=command)] if refs else []
+            return [Step(text=text, objects=objects)] if refs else []
 
         by_edit = defaultdict(list)
         for ref, edits in self.edits.items():
             for edit in edits:
                 by_edit[edit].append(ref)
-        patch = json.dumps({"spec": {overrides.PATCHES: [KUEUES_ENTRY]}}, separators=(",", ":"))
+        holds = " It holds every ClusterQueue." * bool(self.pause or self.delete)
+        convert = f"writes their `spec.{overrides.PATCHES}`, " * bool(self.patch)
         return [
-            *step("Delete these, which would stall the new controllers, and submit them anew later.", self.delete),
-            *step(
-                "Set `spec.stopPolicy: Hold` on every ClusterQueue. Pause these TrainJobs, with `spec.active: false` "
-                "on the Workload or, outside Kueue, `spec.suspend: true`. "
-                "This stops their Pods; wait until they are gone.",
-                self.pause,
-                """kubectl -n NAMESPACE patch workload NAME --type=merge -p '{"spec":{"active":false}}'""",
-            ),
-            Step(text=upgrade),
-            *step(
-                f"Give these Kueue's entry in `spec.{overrides.PATCHES}`.",
-                [ref for ref in self.patch if ref not in self.with_overrides],
-                f"kubectl -n NAMESPACE patch trainjob NAME --type=merge -p '{patch}'",
-            ),
-            *step(
-                f"Write the overrides of these into `spec.{overrides.PATCHES}`, from a copy that you took before the "
-                f"upgrade. If Kueue queues the job, end the list with `{json.dumps(KUEUES_ENTRY)}`.",
-                [ref for ref in self.patch if ref in self.with_overrides],
-            ),
-            *step(
-                "Delete the JobSet of each paused TrainJob, for Trainer to build anew. Then resume those that you "
-                "paused, and restore each `stopPolicy`.",
-                self.pause,
-                "kubectl -n NAMESPACE delete jobset NAME",
-            ),
+            Step(text=f"Start the runbook. It backs up, and pauses GitOps sync.{holds}", command=COMMAND),
+            *step("It pauses these TrainJobs, and waits until their Pods are gone.", self.pause),
+            *step("It deletes these, which would stall the new controllers. Submit them anew later.", self.delete),
+            *(Step(text=text) for texts in self.settings.values() for text in texts),
             *(each for edit, refs in by_edit.items() for each in step(f"In the manifests of these, {edit}.", refs)),
+            Step(text=f"{upgrade} The runbook stops and asks for that; run it again each time.", command=COMMAND),
+            *step(f"It {convert}has Trainer build their JobSets anew, and resumes those that it paused.", self.pause),
+            Step(text="It puts the queues and the sync back as they were, and checks every TrainJob."),
         ]
 
 
 def plan_remedy(world: PlannedWorld, upgraded: Findings, checks: dict[Ref, list[Check]]) -> RemedyPlan:
     remedy_plan = RemedyPlan()
-    manifests = world.judged | world.changes | {job.ref: job.manifest for job in world.jobs}
+    for setting in upgraded.settings:
+        if setting.corrected:
+            remedy_plan.settings.setdefault(setting.controller, []).append(setting.remedy)
+    manifests = world.judged | world.changes | {job.ref: job.manifest for job in world.jobs} if checks else {}
     has_patches = upgraded.override_field == overrides.PATCHES
     for ref, manifest in manifests.items():
         broken = {check.disturbance for check in checks.get(ref, ()) if check.outcome == "broken"}

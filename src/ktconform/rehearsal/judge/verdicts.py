@@ -52,7 +52,7 @@ class Judge:
         """What is broken, or was not tried, after the steps."""
         remedied = self._evidence.remedied
         if not (remedied and remedied.complete):
-            return [UNFINISHED]
+            return [remedied.runbook_error if remedied and remedied.runbook_error else UNFINISHED]
         wrong = []
         for ref, checks in self._after_steps.items():
             if broken := [check for check in checks if check.outcome == "broken"]:
@@ -83,7 +83,7 @@ class Judge:
             if ref in run.unbuilt:
                 return run.unbuilt[ref]
         for run in (*runs, control):
-            if any(setting.effect == "refused" and not setting.phase for setting in run.settings):
+            if any(setting.stops_the_upgrade and not setting.phase for setting in run.settings):
                 return "the upgrade cannot be completed"
         # A later phase that was cut short is reported as a problem, and takes nothing from what the upgrade has shown.
         if not all(run.complete for run in (control, *runs[:1])):

@@ -1,6 +1,6 @@
 """The configuration that each controller is started with."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ktconform.clusters import shipped
 from ktconform.dialects.launch import LISTENING_GATES, replaced_fields
@@ -26,6 +26,11 @@ class Setup:
     """Where the user's settings were read; empty if there are none."""
     fallback: "Setup | None" = None
     """The same release with none of the user's settings."""
+
+    def without(self, gate: str) -> "Setup":
+        config = copied(self.config)
+        dig(config, "featureGates", {}).pop(gate, None)
+        return replace(self, config=config, gates={name: on for name, on in self.gates.items() if name != gate})
 
 
 def setup(install: Install, settings: Settings, jobs: list[Job], notes: Notes) -> Setup:

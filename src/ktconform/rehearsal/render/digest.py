@@ -111,6 +111,12 @@ class Digest:
         return "Steps, as rehearsed" if path and path.works else "Steps that were rehearsed, and are not enough"
 
     @property
+    def runbook_heading(self) -> str:
+        path = self.rehearsal.path
+        ran = "was not run on a copy" if not path else "worked on a copy" if path.works else "did NOT work on a copy"
+        return f"{wording.releases(self.rehearsal)}: {self.title.lower()}. This script {ran}."
+
+    @property
     def facts(self) -> list[tuple[str, str]]:
         rehearsal = self.rehearsal
         jobs, others = ([each for each in rehearsal.objects if each.is_job is wanted] for wanted in (True, False))

@@ -7,6 +7,7 @@ from ktconform.rehearsal import wording
 from ktconform.rehearsal.model import FILE, FORMAT, Rehearsal
 from ktconform.rehearsal.render import markdown
 from ktconform.rehearsal.render.digest import Digest
+from ktconform.rehearsal.runbook import corrections, script
 from ktconform.report import pages, store
 
 
@@ -17,7 +18,7 @@ def html(rehearsal: Rehearsal) -> str:
 
 
 DRAWN = {"rehearsal.html": html, "rehearsal.md": markdown.render}
-RESULTS = [FILE, *DRAWN]
+RESULTS = [FILE, *DRAWN, script.FILE, corrections.FILE]
 
 
 def load(path: Path) -> Rehearsal:
@@ -26,8 +27,13 @@ def load(path: Path) -> Rehearsal:
 
 def write_all(rehearsal: Rehearsal, out: Path) -> None:
     """Writes the record and its pages, so that a stop half way leaves no earlier answer beside this one."""
-    for name in DRAWN:
+    for name in RESULTS[1:]:
         (out / name).unlink(missing_ok=True)
     store.save(rehearsal, out / FILE)
     for name, render in DRAWN.items():
         write_atomically(out / name, render(rehearsal))
+    if rehearsal.runbook:
+        write_atomically(out / script.FILE, script.with_heading(rehearsal.runbook, Digest(rehearsal).runbook_heading))
+    if rehearsal.corrections:
+        (out / corrections.FILE).parent.mkdir(exist_ok=True)
+        write_atomically(out / corrections.FILE, rehearsal.corrections)

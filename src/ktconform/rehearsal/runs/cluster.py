@@ -1,11 +1,13 @@
 """A local cluster whose controllers can be swapped for other releases."""
 
+import re
 from collections.abc import Callable, Mapping
 
-from ktconform.clusters import shipped
+from ktconform.clusters import gates, shipped
 from ktconform.clusters.local.cluster import LocalCluster
 from ktconform.dialects.apis import Dialect
 from ktconform.errors import Outage
+from ktconform.kube.access import Access
 from ktconform.kube.api import SERVER, Api, Resource
 from ktconform.kube.objects import Obj, describe, name_of
 from ktconform.kube.watch import can_watch
@@ -45,6 +47,9 @@ class UpgradableCluster:
         self.setups = dict(setups)
         self.scale = timeout_scale
         self.logs: dict[str, Log] = {}
+        self.corrected: list[Setting] = []
+        """Settings that an upgraded controller refused, and runs without."""
+        self._old_gates: dict[str, gates.Gates] = {}
         self._local = LocalCluster(
             sources, kubernetes, lambda _: None, timeout_scale=timeout_scale, memory_limit=_MEMORY
         )
@@ -62,6 +67,7 @@ class UpgradableCluster:
         refusals = []
         while refusal := self._await(list(self.setups), self._is_ready):
             refusals.append(refusal.model_copy(update={"effect": "refused-before"}))
+        self._old_gates = {name: each.gates for name, each in self._local.controllers.items()}
         self.canaries.create(self.dialect)
         return refusals
 
@@ -77,6 +83,10 @@ class UpgradableCluster:
             raise CalledOff
         if outage := self._local.failure():
             raise outage
+
+    @property
+    def access(self) -> Access:
+        return self._local.access
 
     def failure(self) -> Outage | None:
         return self._local.failure()
@@ -170,6 +180,8 @@ class UpgradableCluster:
                     raise
                 panic = next(iter(self.logs[name].panics().values()), "")
                 error = panic or self.logs[name].last_error() or outage.log.partition("\n")[0]
+            if self._drop_removed_gate(setup, error):
+                continue
             if name in exited:
                 break
             exited.add(name)
@@ -179,6 +191,26 @@ class UpgradableCluster:
         failure = "panics as it starts" if panic else "does not start with this configuration"
         summary = f"{TITLES[name]} {setup.install.version} {failure}."
         return Setting(controller=name, effect="refused", summary=summary, error=error[:4000], source=setup.source)
+
+    def _drop_removed_gate(self, setup: Setup, error: str) -> bool:
+        """Starts a controller without a gate that the old release ran with, if it exited for not knowing that one."""
+        name, named = setup.install.name, re.search(r"unrecognized feature gate: (\w+)", error)
+        if not named or (gate := named[1]) not in self._old_gates.get(name, {}) or setup.without(gate) == setup:
+            return False
+        self._launch(setup.without(gate))
+        self.corrected.append(
+            Setting(
+                controller=name,
+                effect="refused",
+                field=f"featureGates.{gate}",
+                summary=f"{TITLES[name]} {setup.install.version} does not start with the removed gate `{gate}`.",
+                error=error[:4000],
+                source=setup.source,
+                remedy=f"Remove the feature gate `{gate}` from {TITLES[name]}'s settings.",
+                corrected=True,
+            )
+        )
+        return True
 
     def _until(self, name: str, holds: Callable[[str], bool]) -> None:
         def ask() -> bool:

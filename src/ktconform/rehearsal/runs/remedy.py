@@ -1,55 +1,70 @@
-"""Steps around an upgrade that may save the TrainJobs which it breaks. They are advised only once they have worked."""
+"""Running `runbook.sh` against a copy, as its operator would."""
 
-from ktconform.dialects import overrides
-from ktconform.kube.errors import Refused
-from ktconform.kube.objects import uid_of
-from ktconform.rehearsal.judge.findings import Sighting
-from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
-from ktconform.rehearsal.plan.jobs import Job
-from ktconform.rehearsal.plan.rewrites import KUEUES_ENTRY, own_patches
-from ktconform.rehearsal.runs.builder import hold
-from ktconform.rehearsal.runs.copy import Copy
-from ktconform.rehearsal.runs.disturber import refused
-from ktconform.rehearsal.runs.upgrade import wake
+import os
+import subprocess
+from collections.abc import Iterable
+from typing import Self
+
+from ktconform.clusters import shipped
+from ktconform.kube.objects import name_of
+from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.runbook import script
+from ktconform.rehearsal.runs.cluster import UpgradableCluster
+from ktconform.releases.catalogue import program
+from ktconform.releases.processes import Processes, tail
+from ktconform.releases.tools import tool
+
+_WAIT_SECONDS = 90
 
 
-class RemedyRunner:
-    def __init__(self, copy: Copy, remedy_plan: RemedyPlan) -> None:
-        self._copy = copy
-        self._plan = remedy_plan
-        self._paused: list[Job] = []
+class RunbookStopped(Exception):
+    """The script did not end as it should have. The message is the last that it printed."""
 
-    def prepare(self) -> None:
-        copy = self._copy
-        for job in copy.jobs:
-            if job.ref in self._plan.delete:
-                copy.remove(job)
-        affected = [job for job in copy.jobs if job.ref in self._plan.pause]
-        if affected:
-            hold(copy)
-        self._paused = [job for job in affected if not copy.view(job).is_paused]
-        copy.pause(self._paused, True)
-        copy.observer.until({copy.uids[job.ref]: lambda view: not (view.pods or view.holding) for job in affected})
 
-    def repair(self) -> None:
-        copy = self._copy
-        affected = [job for job in copy.jobs if job.ref in self._plan.pause]
-        for job in affected:
+class Operator:
+    def __init__(self, cluster: UpgradableCluster, text: str) -> None:
+        self._cluster = cluster
+        self._processes = Processes()
+        (self._processes.scratch / script.FILE).write_text(text)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._processes.close()
+
+    def run(self, *arguments: str, expecting: int = 0) -> str:
+        """All that the script has printed so far."""
+        cluster, log = self._cluster, self._processes.scratch / "runbook.log"
+        kubectl = tool("kubectl", lambda _: None)
+        env = {
+            "KUBECONFIG": cluster.access.kubeconfig,
+            "PATH": f"{kubectl.parent}:{os.environ.get('PATH', os.defpath)}",
+        }
+        options = f"--context={cluster.access.context}", f"--timeout={round(_WAIT_SECONDS * cluster.scale)}"
+        child = self._processes.spawn("the runbook", ["bash", script.FILE, *options, *arguments], log, env)
+        while child.returncode is None:
             try:
-                if job.ref in self._plan.patch:
-                    entries = own_patches(job.manifest) + [KUEUES_ENTRY] * (job.ref in copy.queued)
-                    copy.observer.wrote(copy.patch(copy.view(job).job, {"spec": {overrides.PATCHES: entries}}))
-            except Refused as refusal:
-                copy.findings.sightings[job.ref].append(Sighting("left-alone", [refused(refusal.message)]))
-        old = {uid_of(obj) for job in affected for obj in (*copy.view(job).jobsets, *copy.view(job).batch_jobs)}
-        for job in affected:
-            for jobset in copy.view(job).jobsets:
-                copy.cluster.api.delete(jobset)
-        copy.observer.until(
-            {copy.uids[job.ref]: lambda _: not old & copy.observer.objects.live.keys() for job in affected}
-        )
-        copy.observer.until({copy.uids[job.ref]: lambda view: bool(view.jobsets) for job in affected})
-        wake(copy, [obj for job in affected for obj in (*copy.view(job).jobsets, *copy.view(job).open_workloads)])
-        copy.observer.until({copy.uids[job.ref]: lambda view: view.is_built for job in affected})
-        copy.pause([job for job in affected if job in self._paused], False)
-        copy.queues.release()
+                child.wait(1)
+            except subprocess.TimeoutExpired:
+                cluster.check()
+        if child.returncode != expecting:
+            cluster.check()
+            raise RunbookStopped(f"{script.FILE} ended with exit code {child.returncode}: {tail(log, 2)}")
+        return log.read_text()
+
+    def show_installed(self, setups: Iterable[Setup]) -> None:
+        """Says which releases run, where the script looks for that: in Deployments, which have no Pods here."""
+        for install in (setup.install for setup in setups):
+            original = shipped.deployment(install.name, install.manifests)
+            labels = {"ktconform.example/release-of": install.name}
+            containers = [{"name": "manager", "image": f"{program(install.name).image}:{install.version}"}]
+            template = {"metadata": {"labels": labels}, "spec": {"containers": containers}}
+            self._cluster.api.apply(
+                {
+                    "apiVersion": "apps/v1",
+                    "kind": "Deployment",
+                    "metadata": {"name": name_of(original), "namespace": "kube-system"},
+                    "spec": {"replicas": 0, "selector": {"matchLabels": labels}, "template": template},
+                }
+            )

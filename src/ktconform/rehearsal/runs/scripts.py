@@ -19,11 +19,12 @@ from ktconform.rehearsal.plan.configs import Setup
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request
+from ktconform.rehearsal.runbook import script
 from ktconform.rehearsal.runs import audit, builder, changes, platform
 from ktconform.rehearsal.runs.cluster import CalledOff, Rejection, UpgradableCluster
 from ktconform.rehearsal.runs.copy import Copy
 from ktconform.rehearsal.runs.disturber import Disturber
-from ktconform.rehearsal.runs.remedy import RemedyRunner
+from ktconform.rehearsal.runs.remedy import Operator, RunbookStopped
 from ktconform.rehearsal.runs.upgrade import upgrade
 from ktconform.releases.cache import Say
 from ktconform.report.words import count
@@ -41,6 +42,9 @@ class SharedState:
     placed_jobs: "Future[list[Job]]" = field(default_factory=Future)
     """The jobs, once the control has shown where Kueue puts those that the input does not place."""
     remedy_plan: "Future[RemedyPlan]" = field(default_factory=Future)
+
+    def runbook(self, remedy_plan: RemedyPlan) -> str:
+        return script.render(self.request, self.world, remedy_plan, self.old, self.new)
 
 
 class RehearsalRun:
@@ -71,6 +75,8 @@ class RehearsalRun:
             findings.complete = True
         except CalledOff:
             pass
+        except RunbookStopped as stop:
+            findings.runbook_error = str(stop)
         except Rejection as rejection:
             if findings.phase:
                 findings.settings.append(rejection.setting)
@@ -86,6 +92,7 @@ class RehearsalRun:
         finally:
             for setting in findings.settings[self._before_rollback :] if self._before_rollback is not None else ():
                 _blame_the_rollback(setting)
+            findings.settings += self.cluster.corrected
             if findings.phase is None and not self._shared.placed_jobs.done():
                 self._shared.placed_jobs.set_exception(CalledOff())
             if hasattr(self._copy, "observer"):
@@ -185,18 +192,28 @@ class RehearsalRun:
         self._disturb(self.findings.copies)
 
     def _remedy(self) -> None:
-        remedy_plan, copies = self._shared.remedy_plan.result(), self.findings.copies
-        remedy = RemedyRunner(self._copy, remedy_plan)
-        self._say("taking the steps that come before the upgrade")
-        remedy.prepare()
-        self._steps(self._request.steps("kueue-first"), self._shared.new)
-        self._say("taking the steps that come after it")
-        changes.make(self._copy)
-        if self._copy.unchanged and remedy_plan.pause:
-            builder.hold(self._copy)
-        remedy.repair()
+        remedy_plan = self._shared.remedy_plan.result()
+        with Operator(self.cluster, self._shared.runbook(remedy_plan)) as operator:
+            self._follow_runbook(operator, remedy_plan)
+        copies = self.findings.copies
         kept = {ref: view for ref, view in copies.items() if ref not in remedy_plan.pause or view.is_paused}
         self._disturb(kept, remedy_plan.rewrite)
+
+    def _follow_runbook(self, operator: Operator, remedy_plan: RemedyPlan) -> None:
+        """Runs the script, and installs each release when it asks for that."""
+        copy, new = self._copy, self._shared.new
+        operator.show_installed(self.cluster.setups.values())
+        self._say("running the runbook")
+        for names in self._request.steps("kueue-first"):
+            operator.run(expecting=script.YOUR_TURN)
+            for ref in copy.uids.keys() & remedy_plan.delete:
+                copy.observer.forget(copy.uids.pop(ref))
+            copy.observer.until(None)
+            self._step(names, new)
+            operator.show_installed(new[name] for name in names)
+        changes.make(copy)
+        self._say("running the rest of the runbook")
+        operator.run()
 
 
 def _blame_the_rollback(setting: Setting) -> None:
