@@ -97,6 +97,7 @@ StatefulSet:
     spec: {replicas: 1, serviceName: none, podManagementPolicy: Parallel, selector: *selector, template: *serving}
 LeaderWorkerSet:
   controller: lws
+  rehearsal: job
   role: job
   framework: leaderworkerset.x-k8s.io/leaderworkerset
   held_by: Pod group
@@ -109,6 +110,7 @@ LeaderWorkerSet:
     spec: {replicas: 1, leaderWorkerTemplate: {size: 1, workerTemplate: {spec: {containers: *containers}}}}
 AppWrapper:
   controller: appwrapper
+  rehearsal: job
   role: job
   framework: workload.codeflare.dev/appwrapper
   held_by: suspend
@@ -125,6 +127,34 @@ Wrapper:
   api: ktconform.example/v1
   role: job
   held_by: third party
+
+# Kinds whose operators never run. A rehearsal installs the released CRD, and tries Kueue's half.
+RayJob:
+  <<: &ray {api: ray.io/v1, rehearsal: job, module: github.com/ray-project/kuberay/ray-operator}
+  framework: ray.io/rayjob
+  crd: config/crd/bases/ray.io_rayjobs.yaml
+  when_running: {rayClusterStatus: {state: ready}}
+RayCluster:
+  <<: *ray
+  framework: ray.io/raycluster
+  crd: config/crd/bases/ray.io_rayclusters.yaml
+  when_running: {state: ready}
+PyTorchJob:
+  <<: &kubeflow
+    api: kubeflow.org/v1
+    rehearsal: job
+    module: github.com/kubeflow/training-operator
+    suspend_at: spec.runPolicy.suspend
+    when_running: {conditions: [{type: Running, status: "True"}]}
+  framework: kubeflow.org/pytorchjob
+  crd: manifests/base/crds/kubeflow.org_pytorchjobs.yaml
+TFJob: {<<: *kubeflow, framework: kubeflow.org/tfjob, crd: manifests/base/crds/kubeflow.org_tfjobs.yaml}
+MPIJob:
+  <<: *kubeflow
+  api: kubeflow.org/v2beta1
+  module: github.com/kubeflow/mpi-operator
+  framework: kubeflow.org/mpijob
+  crd: manifests/base/kubeflow.org_mpijobs.yaml
 
 ReplicaSet: {api: apps/v1, role: child, children: [Pod], rehearsal: consulted}
 Workload:

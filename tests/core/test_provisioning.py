@@ -4,7 +4,7 @@ import pytest
 
 from ktconform.clusters.base import kueue_configurations
 from ktconform.kube.objects import dig
-from ktconform.releases import provisioning
+from ktconform.releases import dependencies, provisioning
 from ktconform.releases.installs import Source
 from ktconform.spec.versions import Version
 
@@ -21,7 +21,7 @@ PSEUDO = "v0.0.0-20240830133931-adfbe7e45277"
     ],
 )
 def test_the_version_is_the_one_that_go_mod_requires(go_mod, version):
-    assert str(provisioning.required_version(go_mod)) == version
+    assert str(dependencies.required_version(go_mod, "k8s.io/autoscaler/cluster-autoscaler/apis")) == version
 
 
 @pytest.mark.parametrize("source", [Source("kueue", Version(0, 12, 10)), Source("trainer", Version(2, 4, 0))])

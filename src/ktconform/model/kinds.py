@@ -45,6 +45,12 @@ class Kind:
     """The releases that answer that question, unless all do."""
     rehearsal: Literal["job", "judged", "support", "consulted", ""] = ""
     """What a rehearsal does with one: disturbs it, compares it, only creates it, or only reads it."""
+    suspend_at: str = "spec.suspend"
+    module: str = ""
+    crd: str = ""
+    """For a kind whose operator never runs: the Go module that Kueue is built against, and the CRD's file in it."""
+    when_running: dict[str, Any] = field(default_factory=dict)
+    """The status with which that operator would say that the job's Pods are ready."""
     blueprint: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from ktconform.dialects import marks
 from ktconform.kube.history import Change
 from ktconform.kube.objects import Obj, dig, is_deleting, is_true, owners_of, uid_of
+from ktconform.model.kinds import KINDS
 
 
 class Snapshot:
@@ -63,7 +64,7 @@ class Snapshot:
 
 
 def is_suspended(job: Obj) -> bool:
-    return bool(dig(job, "spec.suspend"))
+    return bool(dig(job, KINDS[job.get("kind", "")].suspend_at))
 
 
 def is_gated(pod: Obj) -> bool:

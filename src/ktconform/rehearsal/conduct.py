@@ -15,6 +15,7 @@ from ktconform.rehearsal.judge.remedy_plan import RemedyPlan, plan_remedy
 from ktconform.rehearsal.judge.verdicts import Evidence
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check, Phase, Rehearsal
+from ktconform.rehearsal.plan import extras
 from ktconform.rehearsal.plan.configs import Setup, setup
 from ktconform.rehearsal.plan.world import PlannedWorld, plan
 from ktconform.rehearsal.record import record
@@ -47,8 +48,10 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         api_versions.note_dropped(old, new, inventory)
         LocalCluster([], request.kubernetes, say).prepare()
         tools.tool("kubectl", say)
+        further = extras.fetch(world, say)
         clock = time.monotonic()
         shared = SharedState(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
+        shared.extras = further
         evidence = _perform(shared)
         if evidence.runs[0].complete:
             runbook = shared.runbook(evidence.remedy_plan)

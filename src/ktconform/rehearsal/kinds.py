@@ -7,12 +7,14 @@ from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.model.kinds import KINDS
 from ktconform.model.kinds import RUNTIMES as RUNTIMES
 from ktconform.model.kinds import SUSPENDABLE as SUSPENDABLE
+from ktconform.rehearsal.trees import values_of
 
 KUEUE = CONTROLLER_TABLE["kueue"].group
 TRAINER = CONTROLLER_TABLE["trainer"].group
 CRD_ENDINGS = tuple(f".{each.group}" for each in CONTROLLER_TABLE.values())
 QUEUE_LABEL = f"{KUEUE}/queue-name"
 POD_GROUP_LABEL = f"{KUEUE}/pod-group-name"
+POD_GROUP_SIZE = f"{KUEUE}/pod-group-total-count"
 HIDDEN = "hidden-"
 """How the placeholder for an environment value starts."""
 
@@ -30,6 +32,8 @@ CONSULTED = _groups("consulted")
 GROUPS = JOBS | JUDGED | SUPPORT | CONSULTED
 SERVING = tuple(kind for kind in JOBS if KINDS[kind].held_by in ("each Pod", "Pod group"))
 """They never finish, and Kueue queues their Pods."""
+HALVES = tuple(kind for kind in JOBS if KINDS[kind].crd)
+"""Only Kueue's half of these is rehearsed, as their operators do not run."""
 CLUSTER_SCOPED = {kind for kind in GROUPS if not KINDS[kind].namespaced}
 FOREIGN_GROUPS = {
     **dict.fromkeys(("MPIJob", "PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MXJob"), "kubeflow.org"),
@@ -39,7 +43,7 @@ FOREIGN_GROUPS = {
     "SparkApplication": "sparkoperator.k8s.io",
 }
 FOREIGN_JOBS = set(FOREIGN_GROUPS)
-"""Kueue queues them, but their own controllers do not run here."""
+"""Kueue queues them, and they are not of Kubernetes, JobSet or Trainer. Those that are not known are not rehearsed."""
 
 
 class Ref(NamedTuple):
@@ -60,7 +64,12 @@ def group_of(obj: Obj) -> str:
 
 
 def is_known(obj: Obj) -> bool:
-    """Whether its kind and group are in the table. Volcano's Job, for one, is not."""
+    """Whether its kind and group are in the table. Volcano's Job, for one, is not.
+
+    Of a half, only one API version is known, and only a job with Pods of its own.
+    """
+    if obj["kind"] in HALVES:
+        return obj["apiVersion"] == KINDS[obj["kind"]].api and any(values_of(obj.get("spec"), "containers"))
     return GROUPS.get(obj["kind"]) == group_of(obj)
 
 

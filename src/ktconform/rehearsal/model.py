@@ -182,4 +182,4 @@ class Rehearsal(_Extended):
     runbook: str = ""
     """The text of `runbook.sh`, below its heading."""
     corrections: str = ""
-    """The text of `corrections/kustomization.yaml`."""
+    """The text of `corrections.yaml`."""

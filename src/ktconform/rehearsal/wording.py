@@ -19,6 +19,7 @@ ANSWERS = {
 UNFINISHED = "The steps could not be rehearsed to their end."
 SHIPPED = "the input has none, so the one that each release ships is used"
 TRIALS = "the input has no queued job, so one of each enabled kind is tried in each queue"
+HALF = "only Kueue's half is rehearsed, as their operators do not run: webhooks, charge, suspension and placement"
 STATUSES = {"exercised": "exercised", "irrelevant": "does not matter"}
 MEANINGS: Mapping[Outcome, str] = {
     "broken": "Something goes wrong after the upgrade that does not go wrong without it.",

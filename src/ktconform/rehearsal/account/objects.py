@@ -42,7 +42,7 @@ def _jobs(account: Account, inventory: Inventory, world: PlannedWorld, verdicts:
         if verdict.outcome == "not-rehearsed" and not account.gaps_of(subject) & _REASONS:
             account.gap("jobs-not-rehearsed" if verdict.is_job else "objects-not-rehearsed", verdict.summary, subject)
     for job in world.jobs:
-        account.exercised("jobs that are rehearsed", job.ref)
+        account.exercised(wording.HALF if job.ref.kind in kinds.HALVES else "jobs that are rehearsed", job.ref)
         account.exercised("jobs that another of their shape is rehearsed for", *(each.ref for each in job.stands_for))
 
 

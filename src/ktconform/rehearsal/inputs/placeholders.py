@@ -7,6 +7,8 @@ from ktconform.rehearsal.kinds import HIDDEN
 from ktconform.rehearsal.trees import mappings, values_of
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_FREE_FORM = {"runtimeEnvYAML", "redis-password"}
+"""Where Ray keeps environment values and passwords."""
 
 
 class Placeholders:
@@ -19,10 +21,14 @@ class Placeholders:
         return len(self._given)
 
     def hide(self, obj: Obj) -> Obj:
-        """Replaces, in place, environment values and the arguments of a configuration's credential plugins."""
+        """Replaces, in place, environment values and credential plugins' arguments, and empties wrapped Secrets."""
         for mapping in mappings(obj):
             if isinstance(annotations := mapping.get("annotations"), dict):
                 annotations.pop(_LAST_APPLIED, None)
+            for key in _FREE_FORM.intersection(mapping):
+                mapping[key] = self._for(mapping[key])
+            for key in ("data", "stringData") if mapping.get("kind") == "Secret" else ():
+                mapping.pop(key, None)
             for variable in mapping["env"] if isinstance(mapping.get("env"), list) else ():
                 if isinstance(variable, dict) and variable.get("value"):
                     variable["value"] = self._for(variable["value"])

@@ -18,6 +18,8 @@ def answer(rehearsal: Rehearsal) -> Answer:
     sentences = [finding, *_starved(rehearsal)]
     if not was_cut_short(rehearsal):
         sentences += [wording.open_gaps(rehearsal.account), wording.accepted_gaps(rehearsal.account)]
+        if halves := [subject for item in rehearsal.account if item.what == wording.HALF for subject in item.subjects]:
+            sentences.append(f"Only Kueue's half was rehearsed of {some(halves, 3)}, as no operator ran.")
     sentences += _settings(rehearsal)
     summary = " ".join(filter(None, sentences))
     return Answer.model_validate({"word": word, "summary": summary, "exit_code": _EXIT_CODES[word]})

@@ -81,6 +81,8 @@ def _sound(sighting: Sighting) -> str:
     if sighting.view is None:
         return sighting.remark or "it is still there"
     where = f", in {sighting.whereabouts}" if sighting.whereabouts else ""
+    if sighting.view.is_half and sighting.disturbance == "evict":
+        return "it is suspended, and gives up its quota"
     return _SOUND.get(sighting.disturbance, "{}").format(f"{sighting.view}{where}")
 
 

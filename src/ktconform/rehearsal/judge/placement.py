@@ -22,7 +22,7 @@ def misplacement(view: JobView) -> tuple[str, str] | None:
         level = _required(pods[0])
         if level and not any(assigned.values()):
             return "unplaced", f"its Pods must share one {level}, but it is admitted with no place in a topology"
-        if room and (stray := _take_places(pods, room)):
+        if room and not view.is_half and (stray := _take_places(pods, room)):
             wanted = some([_named(domain) for domain in room], 3)
             return "off-domain", f"a Pod runs on {_node_name(stray) or 'no node'}, off its assignment to {wanted}"
         values = {_node_labels(pod, view).get(level, "") for pod in pods} - {""}

@@ -12,6 +12,8 @@ from ktconform.observe.snapshot import Snapshot, holds_quota, is_active, is_susp
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.judge.scheduling import lacks_only_room
 from ktconform.rehearsal.judge.scheduling import why_unscheduled as why_unscheduled
+from ktconform.rehearsal.parts import described_pods
+from ktconform.rehearsal.plan.sizes import pods_at_once
 from ktconform.report.words import count
 
 _BELOW = ("Workload", "JobSet", "Job", "Pod")
@@ -35,6 +37,8 @@ class JobView:
         workloads, jobsets, jobs, pods = (
             [job] * (job["kind"] == kind and not gone) + snapshot.below(uid, kind) for kind in _BELOW
         )
+        if job["kind"] in kinds.HALVES and not (gone or is_suspended(job)):
+            pods = described_pods(job)
         return cls(job, gone, workloads, jobsets, jobs, pods, nodes or {})
 
     @property
@@ -44,6 +48,11 @@ class JobView:
     @property
     def is_serving(self) -> bool:
         return self.kind in kinds.SERVING
+
+    @property
+    def is_half(self) -> bool:
+        """Whether only Kueue acts on it. Its `pods` are then those that it describes while it is unsuspended."""
+        return self.kind in kinds.HALVES
 
     @property
     def is_suspended(self) -> bool:
@@ -110,6 +119,8 @@ class JobView:
 
     @property
     def wanted_pods(self) -> int:
+        if self.is_half or self.kind in ("LeaderWorkerSet", "AppWrapper"):
+            return pods_at_once(self.job, {})
         if self.is_serving or self.kind == "Pod":
             return int(dig(self.job, "spec.replicas", 1))
         sizes = ((job["spec"].get("parallelism", 1), job["spec"].get("completions"), job) for job in self._open_jobs)
@@ -134,6 +145,8 @@ class JobView:
         """Whether its status shows its Pods. Kueue goes by that to know whether an evicted job has stopped."""
         parts = dig(self.job, "status.jobsStatus") or dig(self.job, "status.replicatedJobsStatus")
         statuses = parts or [self.job.get("status", {})]
+        if self.kind == "AppWrapper":
+            return bool(dig(self.job, "status.phase") == "Running")
         return self.kind not in kinds.SUSPENDABLE or any(each.get("active") for each in statuses)
 
     @property
@@ -168,7 +181,9 @@ class JobView:
     def __str__(self) -> str:
         if self.state != "running":
             return self.state
-        return f"{count(len(self.running), 'Pod')} running" + (f" on {', '.join(self.flavors)}" if self.flavors else "")
+        pods = count(len(self.running), "Pod")
+        where = f" on {', '.join(self.flavors)}" if self.flavors else ""
+        return f"unsuspended, for {pods}{where}" if self.is_half else f"{pods} running{where}"
 
     @property
     def signature(self) -> tuple[object, ...]:

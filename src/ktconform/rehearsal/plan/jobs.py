@@ -8,10 +8,11 @@ from typing import Literal
 
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, is_true, labels_of, name_of, owners_of
-from ktconform.observe.snapshot import holds_quota, is_gated, state_of
+from ktconform.observe.snapshot import holds_quota, is_gated, is_suspended, state_of
 from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.parts import components
 from ktconform.rehearsal.plan.sizes import pods_at_once
 from ktconform.rehearsal.plan.undo import as_submitted
 from ktconform.rehearsal.trees import values_of
@@ -25,6 +26,7 @@ MOST_PODS = 1000
 DEFAULT_SCHEDULER = "default-scheduler"
 _SYSTEM_NAMESPACES = ("kube-system", "kueue-system", "kubeflow-system", "jobset-system", "local-path-storage")
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
+_WRAPPABLE = {"Job", "Deployment", "StatefulSet", "Pod", "Service", "ConfigMap", "Secret"}
 
 
 @dataclass
@@ -55,6 +57,11 @@ class Job:
     def queue(self) -> str:
         named = (dig(workload, "spec.queueName", "") for workload in self.workloads)
         return str(labels_of(self.manifest).get(kinds.QUEUE_LABEL) or next(named, ""))
+
+    @property
+    def pod_group(self) -> str:
+        """The group that a plain Pod is admitted with."""
+        return labels_of(self.manifest).get(kinds.POD_GROUP_LABEL, "") if self.ref.kind == "Pod" else ""
 
     @property
     def admitted(self) -> list[Obj]:
@@ -134,8 +141,9 @@ class _Family:
         self._objects = inventory.objects | inventory.foreign
         self.workloads: dict[Ref, list[Obj]] = defaultdict(list)
         for workload in inventory.of_kind("Workload"):
-            if owner := controller_of(workload) or next(iter(owners_of(workload)), None):
-                self.workloads[self.root(self._ref(workload, owner))].append(workload)
+            owners = [controller] if (controller := controller_of(workload)) else owners_of(workload)
+            for root in dict.fromkeys(self.root(self._ref(workload, owner)) for owner in owners):
+                self.workloads[root].append(workload)
         roots = dict.fromkeys([*self.workloads, *map(self.root, self._objects)])
         self.missing = [ref for ref in roots if ref not in self._objects and self._matters(ref)]
 
@@ -190,7 +198,7 @@ def _is_left_out(obj: Obj, family: _Family, inventory: Inventory) -> bool:
 
 def _state(obj: Obj, workloads: list[Obj], inventory: Inventory) -> State:
     kind = obj["kind"]
-    if kind == "CronJob" or dig(obj, "spec.replicas") == 0:
+    if kind == "CronJob" or dig(obj, "spec.replicas") == 0 or _has_ended_elsewhere(obj, workloads):
         return "idle"
     if told := (obj["metadata"].get("annotations") or {}).get(STATE_ANNOTATION):
         state: State
@@ -213,9 +221,18 @@ def _state(obj: Obj, workloads: list[Obj], inventory: Inventory) -> State:
     is_queued = kinds.QUEUE_LABEL in labels_of(obj)
     if kind in kinds.SERVING:
         return "queued" if is_queued and not dig(obj, "status.readyReplicas") else "running"
-    if dig(obj, "spec.suspend") or (kind == "Pod" and is_gated(obj)):
+    if is_suspended(obj) or (kind == "Pod" and is_gated(obj)):
         return "queued" if is_queued else "paused"
     return "running"
+
+
+def _has_ended_elsewhere(obj: Obj, workloads: list[Obj]) -> bool:
+    """Whether it has ended, and is of a kind that a copy cannot bring to its end."""
+    if obj["kind"] not in ("AppWrapper", *kinds.HALVES):
+        return False
+    phase = dig(obj, "status.phase") or dig(obj, "status.jobDeploymentStatus")
+    is_over = phase in ("Succeeded", "Failed", "Complete") or is_true(obj, "Succeeded") or is_true(obj, "Failed")
+    return is_over or (bool(workloads) and all(is_true(each, "Finished") for each in workloads))
 
 
 def _pod_counts(obj: Obj) -> tuple[int, int | None]:
@@ -243,11 +260,19 @@ def _obstacle(job: Job, obj: Obj, inventory: Inventory, remote: set[tuple[str, s
         return "its Pods claim devices, and no device driver runs in a rehearsal"
     if others := set(values_of(job.sources, "schedulerName")) - {DEFAULT_SCHEDULER}:
         return f"its Pods need the scheduler {min(others)}, which does not run in a rehearsal"
-    if job.ref.kind == "Pod" and kinds.POD_GROUP_LABEL in labels_of(obj):
-        return "a group of plain Pods cannot be rebuilt"
-    if dig(obj, "spec.managedBy") == _MULTIKUEUE or (job.ref.namespace, job.queue) in remote:
+    if wrapped := {str(each.get("kind")) for each in components(obj)} - _WRAPPABLE:
+        return f"it wraps a {min(wrapped)}, which does not run inside an AppWrapper in a rehearsal"
+    if job.pod_group and (lacking := _lacking_members(job, inventory)) > 0:
+        return f"the input lacks {lacking} of the Pods of its group"
+    if _MULTIKUEUE in values_of(obj["spec"], "managedBy") or (job.ref.namespace, job.queue) in remote:
         return "MultiKueue runs it on another cluster"
     return ""
+
+
+def _lacking_members(job: Job, inventory: Inventory) -> int:
+    pods = [pod for pod in inventory.of_kind("Pod") if Ref.of(pod).namespace == job.ref.namespace]
+    present = sum(labels_of(pod).get(kinds.POD_GROUP_LABEL) == job.pod_group for pod in pods)
+    return int(dig(job.manifest, "metadata.annotations", {}).get(kinds.POD_GROUP_SIZE, 1)) - present
 
 
 def _multikueue_queues(inventory: Inventory) -> set[tuple[str, str]]:

@@ -101,6 +101,8 @@ def _extremes(group: list[Job]) -> list[Job]:
 def _shape(job: Job, by_size: bool) -> Any:
     manifest, name = job.manifest, job.ref.name
     situation = [manifest["apiVersion"], job.ref.kind, job.ref.namespace, job.state, job.queue, job.unready]
+    if job.pod_group:
+        return [situation, name]
     if not (by_size or job.queue or job.ref.kind in ("TrainJob", "JobSet")):
         return situation
     return [

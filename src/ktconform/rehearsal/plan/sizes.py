@@ -6,6 +6,7 @@ from decimal import Decimal
 from ktconform.dialects import marks
 from ktconform.kube.objects import Obj, dig, labels_of, quantity
 from ktconform.rehearsal import kinds
+from ktconform.rehearsal.parts import components, parts
 from ktconform.rehearsal.trees import leaves
 
 COUNTS = ("numNodes", "numProcPerNode", "replicas", "parallelism", "completions")
@@ -15,6 +16,10 @@ _AMOUNT = re.compile(r"\.resources(PerNode)?\.(requests|limits)\.")
 def pods_at_once(manifest: Obj, runtime_spec: Obj) -> int:
     """The most Pods that it can have. A TrainJob's are described by its runtime."""
     kind, spec = manifest.get("kind"), manifest.get("spec", {})
+    if kind in ("LeaderWorkerSet", *kinds.HALVES):
+        return sum(part.pods for part in parts(manifest))
+    if kind == "AppWrapper":
+        return sum(pods_at_once(each, {}) for each in components(manifest) if each.get("kind") in kinds.JOBS)
     if kind in kinds.SERVING:
         return int(spec.get("replicas", 1))
     if kind == "JobSet":

@@ -40,7 +40,9 @@ def add(inventory: Inventory, releases: Releases, say: Say) -> None:
     frameworks = list(map(str, listed)) if isinstance(listed, list) else []
     tried = [kind for kind in _VERSIONS if KINDS[kind].framework in frameworks and releases[_NEEDS.get(kind, "kueue")]]
     if others := [each for each in frameworks if each not in {KINDS[kind].framework for kind in tried}]:
-        inventory.notes.add("skipped", "trial jobs of these frameworks, whose controllers do not run here", *others)
+        inventory.notes.add(
+            "skipped", "trial jobs of these frameworks; give a job of each to have it rehearsed", *others
+        )
     made = _missing_local_queues(inventory) if tried else []
     for queue in [*inventory.of_kind("LocalQueue"), *(each for each in made if each["kind"] == "LocalQueue")]:
         cluster_queue = inventory.objects.get(Ref("ClusterQueue", "", dig(queue, "spec.clusterQueue", "")), {})

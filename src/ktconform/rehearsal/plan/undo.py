@@ -2,12 +2,15 @@
 
 from ktconform.dialects import marks, overrides
 from ktconform.kube.objects import Obj, dig, labels_of, put
+from ktconform.model.kinds import KINDS
 from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
+from ktconform.rehearsal.parts import parts
 from ktconform.rehearsal.trees import copied
 
 _OVERRIDE_INDEX = f"{kinds.KUEUE}/trainjob-override-idx"
+_ROLE = f"{kinds.KUEUE}/role-hash"
 _KUEUES_MARKS = {
     f"{kinds.KUEUE}/{name}"
     for name in (
@@ -47,11 +50,24 @@ def as_submitted(obj: Obj, workloads: list[Obj], flavors: list[Obj], notes: Note
             _unmark(job, _JOB_LABELS)
             _unmark(spec.get("template", {}), _JOB_LABELS)
     elif kind == "Pod":
-        _undo_pod(job, next(iter(pod_sets), None), flavors)
+        role = dig(job, "metadata.annotations", {}).get(_ROLE)
+        _undo_pod(
+            job, next((each for each in pod_sets if each.get("name") == role), next(iter(pod_sets), None)), flavors
+        )
+    elif kind == "LeaderWorkerSet":
+        for part in parts(job):
+            _unmark(part.template, _KUEUES_MARKS)
+    elif kind in kinds.HALVES:
+        by_name = {pod_set.get("name"): pod_set for pod_set in pod_sets}
+        for part in parts(job):
+            _undo_placement(part.template, by_name.get(part.name), flavors)
+    elif kind == "AppWrapper":
+        for component in spec.get("components", []):
+            component.pop("podSetInfos", None)
     elif kind in kinds.SERVING and marks.PARENT in dig(spec, "template.metadata.annotations", {}):
         _unmark(spec["template"], _KUEUES_MARKS | ({kinds.QUEUE_LABEL} & labels_of(job).keys()))
-    if kind in ("TrainJob", "JobSet", "Job") and (workloads or kinds.QUEUE_LABEL in labels_of(job)):
-        spec.pop("suspend", None)
+    if kind in (*kinds.SUSPENDABLE, *kinds.HALVES) and (workloads or kinds.QUEUE_LABEL in labels_of(job)):
+        put(job, KINDS[kind].suspend_at, None)
     if job != before:
         notes.add("removed", "what the controllers wrote into the job: suspension, placement, labels", Ref.of(job))
     return job
@@ -91,7 +107,11 @@ def _undo_placement(template: Obj, pod_set: Obj | None, flavors: list[Obj]) -> N
 
 
 def _undo_pod(pod: Obj, pod_set: Obj | None, flavors: list[Obj]) -> None:
+    written = {field: dig(pod, f"metadata.{field}", {}) for field in ("labels", "annotations")}
     _undo_placement(pod, pod_set, flavors)
+    for field, marked in written.items():
+        if of_group := {key: value for key, value in marked.items() if key.startswith(f"{kinds.KUEUE}/pod-group-")}:
+            put(pod, f"metadata.{field}", dig(pod, f"metadata.{field}", {}) | of_group)
     spec = pod["spec"]
     for key in ("nodeName", "priority", "preemptionPolicy", "overhead", "ephemeralContainers"):
         spec.pop(key, None)

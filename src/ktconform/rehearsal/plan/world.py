@@ -137,7 +137,7 @@ def _given(inventory: Inventory, releases: Releases, unused: set[str]) -> tuple[
 
 
 def _absent_controller(ref: Ref, releases: Releases) -> str:
-    name = _NEEDS.get(kinds.GROUPS[ref.kind])
+    name = "kueue" if ref.kind in kinds.HALVES else _NEEDS.get(kinds.GROUPS[ref.kind])
     return TITLES[name] if name and releases[name] is None else ""
 
 
@@ -180,7 +180,8 @@ def _usage(job: Job) -> Iterator[tuple[str, str, str, Decimal]]:
 
 def _placeholders(absentees: list[Job], inventory: Inventory) -> list[QuotaPlaceholder]:
     found: dict[tuple[str, str], QuotaPlaceholder] = {}
-    for job in absentees:
+    # The Pods of a group share one Workload.
+    for job in {(job.ref.namespace, job.pod_group) if job.pod_group else job.ref: job for job in absentees}.values():
         with failing_alone(job):
             for queue, flavor, resource, amount in _usage(job):
                 if Ref("ClusterQueue", "", queue) in inventory.objects:

@@ -35,5 +35,4 @@ def write_all(rehearsal: Rehearsal, out: Path) -> None:
     if rehearsal.runbook:
         write_atomically(out / script.FILE, script.with_heading(rehearsal.runbook, Digest(rehearsal).runbook_heading))
     if rehearsal.corrections:
-        (out / corrections.FILE).parent.mkdir(exist_ok=True)
         write_atomically(out / corrections.FILE, rehearsal.corrections)

@@ -1,4 +1,4 @@
-"""The changes to the users' manifests, as a kustomize component. Its patches move values, and hold no hidden one."""
+"""The changes to the users' manifests, as patches for kustomize. They move values, and hold no hidden one."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,10 +12,10 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.rewrites import rewritten
 from ktconform.rehearsal.plan.world import PlannedWorld
 
-FILE = "corrections/kustomization.yaml"
+FILE = "corrections.yaml"
 _HEADING = """\
-# What the new releases need changed in your manifests. Make these edits by hand, or list this folder under
-# `components:` in your kustomization.
+# What the new releases need changed in your manifests. Make these edits by hand, or copy these patches into your
+# kustomization.
 """
 
 
@@ -32,8 +32,7 @@ def render(world: PlannedWorld, plan: RemedyPlan) -> str:
             # What is copied must still be there.
             operations.sort(key=lambda each: each["op"] == "remove")
             patches.append({"target": target, "patch": yaml.safe_dump(operations, sort_keys=False)})
-    component = {"apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component", "patches": patches}
-    return _HEADING + yaml.dump(component, Dumper=_Dumper, sort_keys=False) if patches else ""
+    return _HEADING + yaml.dump({"patches": patches}, Dumper=_Dumper, sort_keys=False) if patches else ""
 
 
 class _Dumper(yaml.SafeDumper):

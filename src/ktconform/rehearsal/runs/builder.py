@@ -186,7 +186,8 @@ class Builder:
     def _let_kueue_decide(self, jobs: list[Job]) -> None:
         """Lets Kueue admit jobs one at a time, by priority and file order, so that the result does not vary."""
         copy = self._copy
-        turns = [job for job in jobs if job.ref.kind in kinds.SUSPENDABLE and copy.view(job).open_workloads]
+        whole = (*kinds.SUSPENDABLE, *kinds.HALVES)
+        turns = [job for job in jobs if job.ref.kind in whole and copy.view(job).open_workloads]
         if not any(copy.view(job).open_workloads for job in jobs):
             return
         turns.sort(key=lambda job: (job.state == "new", -dig(copy.view(job).open_workloads[0], "spec.priority", 0)))

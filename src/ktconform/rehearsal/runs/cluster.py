@@ -14,6 +14,7 @@ from ktconform.kube.watch import can_watch
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.plan.extras import Extras
 from ktconform.rehearsal.runs.canaries import ClusterCanaries
 from ktconform.rehearsal.runs.logs import Log, Unreadable, shortened
 from ktconform.releases.installs import Source
@@ -42,8 +43,11 @@ class UpgradableCluster:
     dialect: Dialect
     canaries: ClusterCanaries
 
-    def __init__(self, setups: Mapping[str, Setup], kubernetes: str, timeout_scale: float) -> None:
-        sources = [Source(name, setup.install.version) for name, setup in setups.items()]
+    def __init__(
+        self, setups: Mapping[str, Setup], kubernetes: str, timeout_scale: float, extras: Extras | None = None
+    ) -> None:
+        self._extras = extras or Extras()
+        sources = [*(Source(name, setup.install.version) for name, setup in setups.items()), *self._extras.add_ons]
         self.setups = dict(setups)
         self.scale = timeout_scale
         self.logs: dict[str, Log] = {}
@@ -58,12 +62,16 @@ class UpgradableCluster:
     def start(self) -> list[Setting]:
         """Starts the old releases. One that refuses the user's settings is run without them, and that is returned."""
         self._local.prepare()
-        self._local.boot()
+        self._local.provide(add_ons := [source.name for source in self._extras.add_ons])
+        self._local.boot(self._extras.crds)
         self.api = self._local.api
         self.dialect = Dialect.of(self.api)
         self.canaries = ClusterCanaries(self.api, _ANSWER_SECONDS * self.scale)
         for name in self.setups:
             self._launch(self.setups[name])
+        for name in add_ons:
+            self._local.controllers[name].start(self.api)
+            self._local.controllers[name].await_ready()
         refusals = []
         while refusal := self._await(list(self.setups), self._is_ready):
             refusals.append(refusal.model_copy(update={"effect": "refused-before"}))
@@ -97,6 +105,8 @@ class UpgradableCluster:
             versions = (self.dialect.versions["kueue"], f"{kinds.KUEUE}/v1alpha1")
             return next(filter(None, (self.api.served(each, refresh=True).get(kind) for each in versions)), None)
         version = self.dialect.api_versions().get(kind)
+        if version and kind in kinds.HALVES:
+            return self.api.served(version).get(kind)
         return self.api.resource(version, kind) if version else None
 
     def await_watchable(self, resource: Resource) -> None:

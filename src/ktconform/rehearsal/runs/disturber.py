@@ -14,6 +14,7 @@ from ktconform.rehearsal.judge.rules import rules
 from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance
+from ktconform.rehearsal.parts import components
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.runs.audit import Auditor
 from ktconform.rehearsal.runs.builder import hold, is_decided
@@ -66,7 +67,7 @@ class Disturber:
                 trials.append(_Trial(job, "resume", view))
             elif not (was.running and view.running):
                 trials.append(_Trial(job, "free-quota", view))
-            elif self._is_sound(job) and job.ref.kind != "Pod":
+            elif self._is_sound(job) and job.ref.kind not in ("Pod", *kinds.HALVES):
                 trials.append(_Trial(job, "replace-pod", view))
         for job in copy.jobs:
             for pod in copy.view(job).running if job.unready else ():
@@ -254,7 +255,7 @@ class Disturber:
         """The user's fields that are gone. Kueue may replace a list of tolerations, which the Pods then show."""
         wanted = self._rewrite(trial.job.manifest)["spec"]
         lost = missing(wanted, view.job["spec"], "spec") if view.kind == trial.job.ref.kind else ()
-        return [path for path in lost if ".tolerations" not in path and path != "spec.suspend"]
+        return [path for path in lost if ".tolerations" not in path and not path.endswith(".suspend")]
 
 
 def refused(message: str) -> Fault:
@@ -272,15 +273,25 @@ def _may_stay(fault: Fault) -> bool:
 
 def _can_finish(view: JobView) -> bool:
     sizes = [(job["spec"].get("completions") or 1, job["spec"].get("parallelism", 1)) for job in view.batch_jobs]
-    return not view.is_serving and all(total <= _MOST_WAVES * at_once for total, at_once in sizes)
+    # An AppWrapper learns of its Jobs' end only by a timer.
+    can_end = not (view.is_serving or view.is_half or view.kind == "AppWrapper")
+    return can_end and all(total <= _MOST_WAVES * at_once for total, at_once in sizes)
 
 
 def _renamed(manifest: Obj) -> Obj:
     """A copy under a name as long as the old, unless that is short, as releases differ in the longest they take."""
-    result, name = copied(manifest), name_of(manifest)
-    mark = hashlib.sha256(name.encode()).hexdigest()[:4]
-    result["metadata"]["name"] = f"{name}-{mark}" if len(name) < 20 else name[:-4] + mark
-    if dig(result, "spec.manualSelector"):
-        del result["spec"]["manualSelector"]
-        result["spec"].pop("selector", None)
+
+    def other(name: str) -> str:
+        mark = hashlib.sha256(name.encode()).hexdigest()[:4]
+        return f"{name}-{mark}" if len(name) < 20 else name[:-4] + mark
+
+    result = copied(manifest)
+    for obj in (result, *components(result)):
+        if name := dig(obj, "metadata.name"):
+            obj["metadata"]["name"] = other(name)
+        if dig(obj, "spec.manualSelector"):
+            del obj["spec"]["manualSelector"]
+            obj["spec"].pop("selector", None)
+    if group := labels_of(result).get(kinds.POD_GROUP_LABEL):
+        result["metadata"]["labels"][kinds.POD_GROUP_LABEL] = other(group)
     return dict(result)

@@ -20,7 +20,7 @@ from ktconform.rehearsal.runs.cluster import UpgradableCluster
 
 Goal = Callable[[JobView], bool]
 
-_JOB_KINDS = [kind.name for kind in KINDS.values() if kind.role in ("job", "child") and kind.rehearsal]
+_JOB_KINDS = [kind.name for kind in KINDS.values() if kind.rehearsal and (kind.role in ("job", "child") or kind.crd)]
 _KINDS = ("Node", "ResourceFlavor", "Cohort", "ClusterQueue", *(kind for kind in _JOB_KINDS if kind != "CronJob"))
 
 
@@ -101,7 +101,7 @@ class JobObserver(Observer):
         self.snapshot()
         changed, self._unchecked = self._unchecked & self.views.keys(), set()
         for uid in changed:
-            self._end_pods(uid)
+            (self._report_status if self.views[uid].is_half else self._end_pods)(uid)
             if self._goals and uid in self._goals:
                 (self._unmet.discard if self._goals[uid](self.views[uid]) else self._unmet.add)(uid)
         return CheckResult(self._goals is not None and not self._unmet, "")
@@ -192,6 +192,16 @@ class JobObserver(Observer):
                 return ""
             obj = known[owners[0]]
         return uid_of(obj)
+
+    def _report_status(self, uid: str) -> None:
+        """Says whether a half's Pods are ready, as its operator would. Kueue may admit nothing more until then."""
+        view = self.views[uid]
+        running = KINDS[view.kind].when_running
+        is_said = all(dig(view.job, f"status.{key}") for key in running)
+        if not view.gone and is_said == view.is_suspended:
+            status = dict.fromkeys(running) if view.is_suspended else running
+            with contextlib.suppress(Refused):
+                self._cluster.api.patch(view.job, {"status": status}, subresource="status")
 
     def _end_pods(self, uid: str) -> None:
         """Ends the job's Pods that are due to end. No container runs, so a Pod ends only when it is told to."""

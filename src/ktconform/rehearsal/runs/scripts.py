@@ -16,6 +16,7 @@ from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Phase, Setting
 from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.plan.extras import Extras
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request
@@ -42,6 +43,7 @@ class SharedState:
     placed_jobs: "Future[list[Job]]" = field(default_factory=Future)
     """The jobs, once the control has shown where Kueue puts those that the input does not place."""
     remedy_plan: "Future[RemedyPlan]" = field(default_factory=Future)
+    extras: Extras = field(default_factory=Extras)
 
     def runbook(self, remedy_plan: RemedyPlan) -> str:
         return script.render(self.request, self.world, remedy_plan, self.old, self.new)
@@ -52,7 +54,9 @@ class RehearsalRun:
         self._shared = shared
         self._request = shared.request
         self.findings = Findings(phase)
-        self.cluster = UpgradableCluster(shared.old, self._request.kubernetes, self._request.timeout_scale)
+        self.cluster = UpgradableCluster(
+            shared.old, self._request.kubernetes, self._request.timeout_scale, shared.extras
+        )
         self._copy = Copy(self.cluster, shared.world, self.findings)
         self._before_rollback: int | None = None
         """How many settings had been found when the rollback began."""
