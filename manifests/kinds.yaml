@@ -223,6 +223,7 @@ AdmissionCheck:
   blueprint: {spec: {controllerName: ktconform.example/by-hand}}
 ProvisioningRequestConfig:
   controller: kueue
+  rehearsal: judged
   role: fixture
   words: [provisioning config]
   namespaced: false
@@ -279,8 +280,8 @@ PriorityClass: {api: scheduling.k8s.io/v1, namespaced: false, named_at: [priorit
 RuntimeClass: {api: node.k8s.io/v1, namespaced: false, named_at: [runtimeClassName], rehearsal: support}
 LimitRange: {api: v1, rehearsal: support, blueprint: {spec: {limits: [{type: Container}]}}}
 ResourceQuota: {api: v1}
-DeviceClass: {api: resource.k8s.io/v1, namespaced: false}
-ResourceClaimTemplate: {api: resource.k8s.io/v1}
+DeviceClass: {api: resource.k8s.io/v1, namespaced: false, rehearsal: support}
+ResourceClaimTemplate: {api: resource.k8s.io/v1, rehearsal: support}
 ServiceAccount: {api: v1, rehearsal: consulted}
 PersistentVolumeClaim: {api: v1, rehearsal: consulted}
 Event: {api: v1}

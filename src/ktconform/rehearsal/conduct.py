@@ -4,9 +4,11 @@ import contextlib
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
+from typing import Any
 
 from ktconform.clusters.local.cluster import LocalCluster
 from ktconform.errors import Outage
+from ktconform.rehearsal import contests
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.inputs.settings import AllSettings
 from ktconform.rehearsal.judge import charts, compare
@@ -48,7 +50,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         api_versions.note_dropped(old, new, inventory)
         LocalCluster([], request.kubernetes, say).prepare()
         tools.tool("kubectl", say)
-        further = extras.fetch(world, say)
+        further = extras.fetch(world, request.old, say)
         clock = time.monotonic()
         shared = SharedState(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
         shared.extras = further
@@ -80,7 +82,8 @@ def _perform(shared: SharedState) -> Evidence:
     runs = [RehearsalRun(shared, phase) for phase in phases]
     evidence = Evidence(control.findings, [run.findings for run in runs], RemedyPlan())
     pool = ThreadPoolExecutor(2)
-    pending: list[Future[Findings]] = []
+    pending: list[Future[Any]] = []
+    contending: list[RehearsalRun] = []
     try:
         pending += [pool.submit(run.perform) for run in (control, *runs)]
         controlling, upgrading = pending[:2]
@@ -103,17 +106,19 @@ def _perform(shared: SharedState) -> Evidence:
                 pending.append(pool.submit(remedied.perform))
         else:
             _call_off(shared, [remedied])
+        if request.contention and control.findings.complete and runs[0].findings.complete:
+            evidence.contention = contests.compare(shared, evidence, pool, contending, pending)
         for each in pending:
             each.result()
     except KeyboardInterrupt:
         control.findings.outage = Outage("ktconform", "interrupted")
     finally:
-        _wind_down(shared, [control, *runs, remedied], pending)
+        _wind_down(shared, [control, *runs, remedied, *contending], pending)
         pool.shutdown(wait=False)
     return evidence
 
 
-def _wind_down(shared: SharedState, runs: list[RehearsalRun], pending: list[Future[Findings]]) -> None:
+def _wind_down(shared: SharedState, runs: list[RehearsalRun], pending: list[Future[Any]]) -> None:
     """Returns once every run has stopped its cluster. A second interruption must not cost the finished results."""
     while True:
         with contextlib.suppress(KeyboardInterrupt):

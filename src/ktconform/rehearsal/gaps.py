@@ -20,6 +20,7 @@ GAPS = {
     "absent-controller": "objects of a controller that is given as none were not tried",
     "other-kinds": "jobs of other frameworks were not rehearsed",
     "grouped-jobs": "jobs that another stood for did not compete for the changed quota",
+    "contention": "the jobs' competition for quota could not be compared",
     "never-started": "jobs never started, with or without the upgrade",
     "controller-panics": "a new controller panicked, though no job was seen to suffer",
     "jobs-not-rehearsed": "jobs could not be rehearsed",

@@ -24,6 +24,7 @@ Disturbance = Literal[
     "resubmit",
     "next-step",
     "in-turn",
+    "contention",
 ]
 Status = Literal["gap", "exercised", "irrelevant"]
 

@@ -10,7 +10,7 @@ from ktconform.rehearsal.judge.answer import answer
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.settings import given_changes
 from ktconform.rehearsal.judge.verdicts import Evidence, Judge
-from ktconform.rehearsal.model import Note, Path, Problem, Rehearsal, Setting
+from ktconform.rehearsal.model import Item, Note, Path, Problem, Rehearsal, Setting
 from ktconform.rehearsal.plan.world import PlannedWorld
 from ktconform.rehearsal.request import Request, shown
 
@@ -43,6 +43,13 @@ def record(request: Request, inventory: Inventory, world: PlannedWorld, evidence
             inventory.notes.gap("old-configuration-refused", what, setting.source)
     rehearsal.account = account(request, inventory, world, rehearsal.objects)
     mark(rehearsal.objects, rehearsal.account)
+    if (contention := evidence.contention) and not contention.failure:
+        rehearsal.account.append(
+            Item(status="exercised", what=wording.CONTENDED, subjects=list(map(str, contention.jobs)))
+        )
+        if contention.timeout:
+            seen = Setting(controller="kueue", effect="changed", field="waitForPodsReady", summary=contention.timeout)
+            rehearsal.configuration.append(seen)
     rehearsal.notes = [Note(action=action, what=what, objects=objects) for action, what, objects in inventory.notes]
     rehearsal.problems = [Problem(part=each.part, cause=each.cause, log=each.log) for each in outages.values()]
     if evidence.remedied:

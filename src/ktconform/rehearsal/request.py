@@ -25,6 +25,7 @@ class Request:
     """The names of the gaps that the user accepts."""
     reconfigured: frozenset[str] = frozenset()
     """The controllers that `--to-config` has settings for. They are restarted even if their release stays."""
+    contention: bool = True
 
     def steps(self, order: str = "") -> list[list[str]]:
         """The controllers that are upgraded together. Trainer's manifests bring JobSet along.

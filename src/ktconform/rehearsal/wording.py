@@ -19,7 +19,8 @@ ANSWERS = {
 UNFINISHED = "The steps could not be rehearsed to their end."
 SHIPPED = "the input has none, so the one that each release ships is used"
 TRIALS = "the input has no queued job, so one of each enabled kind is tried in each queue"
-HALF = "only Kueue's half is rehearsed, as their operators do not run: webhooks, charge, suspension and placement"
+HALF = "only Kueue's half is rehearsed, as no operator or device driver runs: webhooks, charge, holding, placement"
+CONTENDED = "jobs that competed for the real quota, on the old releases and on the new"
 STATUSES = {"exercised": "exercised", "irrelevant": "does not matter"}
 MEANINGS: Mapping[Outcome, str] = {
     "broken": "Something goes wrong after the upgrade that does not go wrong without it.",
@@ -39,6 +40,7 @@ DISTURBANCES: Mapping[Disturbance, str] = {
     "resubmit": "submitted anew",
     "next-step": "upgrade completed",
     "in-turn": "submitted in turn",
+    "contention": "under contention",
 }
 PHASES: Mapping[Phase, str] = {
     "upgrade": "after the upgrade",
@@ -58,7 +60,7 @@ LIMITS = [
     "Your own webhooks, policies, schedulers, autoscalers and admission checks do not run.",
     "Upstream's releases are upgraded by applying their manifests. Helm and vendors' builds may differ.",
     "Each job is rebuilt in its present state, without its past: earlier evictions, retries and older stored versions.",
-    "Quota is freed for every job at once, so preemption and fair sharing under contention are not compared.",
+    "Contention is compared for one order of arrivals, and with no usage from the past.",
 ]
 
 

@@ -10,7 +10,7 @@ from ktconform.releases.installs import Source
 
 _MODULE = "k8s.io/autoscaler/cluster-autoscaler/apis"
 _FILE = "config/crd/autoscaling.x-k8s.io_provisioningrequests.yaml"
-_SINCE = (0, 13)
+SINCE = (0, 13)
 """The first line of Kueue that uses the CRD's v1, as the scenarios do."""
 
 
@@ -21,7 +21,7 @@ def crd(sources: Iterable[Source], say: Say) -> list[Obj]:
     """
     kueue = program("kueue")
     version = next((each.version for each in sources if each.name == kueue.name), None)
-    if version is None or version.line < _SINCE:
+    if version is None or version.line < SINCE:
         return []
     release = version if manifests.is_rendered(kueue, version) else kueue.newest
     return dependencies.crd("provisioning", _MODULE, _FILE, release, say)

@@ -50,6 +50,7 @@ def register(commands: Commands) -> None:
     add("--interval", action="store_true", help="also disturb the jobs between the two upgrades")
     add("--rollback", action="store_true", help="also go back to the old releases, and disturb the jobs then")
     add("--no-remedy", action="store_true", help="do not look for steps that make the upgrade safe")
+    add("--no-contention", action="store_true", help="do not compare who is admitted and preempted")
     add("--kubernetes", metavar="V", help="the Kubernetes release, such as 1.34")
     add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
     add = parser.add_argument_group("output").add_argument
@@ -137,6 +138,7 @@ def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
         remedy=not arguments.no_remedy,
         timeout_scale=arguments.timeout_scale,
         accepted=gaps,
+        contention=not arguments.no_contention,
     )
     if request.interval and (old == new or len(request.steps()) < 2):
         raise BadInput("--interval: there is none, unless both Kueue and Trainer or JobSet are upgraded")

@@ -9,6 +9,7 @@ from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Verdict
 from ktconform.rehearsal.plan.world import PlannedWorld
+from ktconform.rehearsal.trees import values_of
 from ktconform.report.words import some
 
 _REASONS = {"other-kinds", "never-started"}
@@ -42,7 +43,8 @@ def _jobs(account: Account, inventory: Inventory, world: PlannedWorld, verdicts:
         if verdict.outcome == "not-rehearsed" and not account.gaps_of(subject) & _REASONS:
             account.gap("jobs-not-rehearsed" if verdict.is_job else "objects-not-rehearsed", verdict.summary, subject)
     for job in world.jobs:
-        account.exercised(wording.HALF if job.ref.kind in kinds.HALVES else "jobs that are rehearsed", job.ref)
+        is_half = job.ref.kind in kinds.HALVES or any(values_of(job.sources, "resourceClaims"))
+        account.exercised(wording.HALF if is_half else "jobs that are rehearsed", job.ref)
         account.exercised("jobs that another of their shape is rehearsed for", *(each.ref for each in job.stands_for))
 
 

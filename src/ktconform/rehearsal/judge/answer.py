@@ -19,7 +19,9 @@ def answer(rehearsal: Rehearsal) -> Answer:
     if not was_cut_short(rehearsal):
         sentences += [wording.open_gaps(rehearsal.account), wording.accepted_gaps(rehearsal.account)]
         if halves := [subject for item in rehearsal.account if item.what == wording.HALF for subject in item.subjects]:
-            sentences.append(f"Only Kueue's half was rehearsed of {some(halves, 3)}, as no operator ran.")
+            sentences.append(
+                f"Only Kueue's half was rehearsed of {some(halves, 3)}, as no operator or device driver ran."
+            )
     sentences += _settings(rehearsal)
     summary = " ".join(filter(None, sentences))
     return Answer.model_validate({"word": word, "summary": summary, "exit_code": _EXIT_CODES[word]})
@@ -71,8 +73,13 @@ def _refusals(rehearsal: Rehearsal, phase: str | None = None) -> list[str]:
 
 
 def _starved(rehearsal: Rehearsal) -> list[str]:
-    """Names the jobs that a change of quota makes wait, or never fit."""
+    """Names the jobs that fare differently under contention, or that a change of quota makes wait or never fit."""
     sentences = []
+    contending = [each for each in rehearsal.objects if any(check.disturbance == "contention" for check in each.checks)]
+    if contending:
+        sentences.append(
+            f"Would fare differently under contention: {some(list(map(wording.name, contending)), _NAMES_SHOWN)}."
+        )
     for words, label in ((wording.NEVER_FITS, "Would never fit"), (wording.WOULD_WAIT, "Would wait")):
         names = [
             wording.name(verdict)

@@ -86,6 +86,9 @@ def _charging(view: JobView, rules: Rules) -> Iterator[Fault]:
         for resource, asked in sorted(view.requests.items())
         if view.holding and asked > charge.get(resource, 0) and not resource.startswith(rules.uncounted)
     }
+    claims = view.holding and any(dig(pod, "spec.resourceClaims") for pod in view.running)
+    if claims and rules.device_resources and rules.device_resources.isdisjoint(charge):
+        yield Fault(f"{UNDERCHARGED} claims", "its Pods claim devices, and it is charged for none")
     # Devices are what quotas are for. A job whose CPU or memory goes uncounted harms nobody at once.
     for minor in (False, True):
         if group := [resource for resource in short if ("/" not in resource) == minor]:

@@ -9,6 +9,7 @@ from ktconform.rehearsal.judge.faults import Fault
 from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Disturbance, Phase, Setting
+from ktconform.rehearsal.plan.configs import Setup
 
 
 @dataclass
@@ -52,3 +53,5 @@ class Findings:
     """Those of the controllers' panics that name no job."""
     runbook_error: str = ""
     """Why the runbook stopped."""
+    setups: dict[str, Setup] = field(default_factory=dict)
+    """What each controller ran with at the end."""

@@ -20,6 +20,8 @@ class Rules:
     """By ClusterQueue and resource, the most that production could ever give one pod set."""
     levels: Mapping[str, list[str]] = field(default_factory=dict)
     """By flavor, those of its topology."""
+    device_resources: frozenset[str] = frozenset()
+    """Those that Kueue is told to charge for claimed devices."""
 
 
 def rules(setting: list[Obj], kueue_config: Obj) -> Rules:
@@ -32,7 +34,9 @@ def rules(setting: list[Obj], kueue_config: Obj) -> Rules:
     }
     transformed = (str(dig(rule, "input")) for rule in dig(kueue_config, "resources.transformations", []))
     uncounted = (*dig(kueue_config, "resources.excludeResourcePrefixes", []), *transformed)
-    return Rules(labels, uncounted, _ceilings([obj for obj in setting if obj["kind"] == "ClusterQueue"]), levels)
+    devices = frozenset(str(dig(each, "name")) for each in dig(kueue_config, "resources.deviceClassMappings", []))
+    ceilings = _ceilings([obj for obj in setting if obj["kind"] == "ClusterQueue"])
+    return Rules(labels, uncounted, ceilings, levels, devices)
 
 
 def _ceilings(queues: list[Obj]) -> dict[tuple[str, str], Decimal]:

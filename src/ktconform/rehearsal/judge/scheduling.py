@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from ktconform.kube.objects import Obj, condition, dig, labels_of, name_of, quantity
 from ktconform.rehearsal.plan.jobs import DEFAULT_SCHEDULER
 
-_NO_ROOM = ("Insufficient ", "Too many pods", "free ports", "anti-affinity", "topology spread")
+_NO_DRIVER = "no driver gives the devices that they claim"
+_NO_ROOM = ("Insufficient ", "Too many pods", "free ports", "anti-affinity", "topology spread", _NO_DRIVER)
 
 
 def why_unscheduled(pod: Obj) -> str:
@@ -16,7 +17,7 @@ def why_unscheduled(pod: Obj) -> str:
     if (scheduler := dig(pod, "spec.schedulerName", DEFAULT_SCHEDULER)) != DEFAULT_SCHEDULER:
         return f"the scheduler {scheduler} does not run here"
     if dig(pod, "spec.resourceClaims"):
-        return "no driver gives the devices that they claim"
+        return _NO_DRIVER
     scheduled = condition(pod, "PodScheduled")
     return str(scheduled.get("message", "")).partition(". ")[0] if scheduled.get("reason") == "Unschedulable" else ""
 

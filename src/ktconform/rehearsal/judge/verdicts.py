@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.judge import cases, compare
+from ktconform.rehearsal.judge.contention import Contention
 from ktconform.rehearsal.judge.findings import Findings, Sighting
 from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
 from ktconform.rehearsal.kinds import Ref
@@ -23,6 +24,7 @@ class Evidence:
     """The upgrade, then the interval and the rollback if they were asked for."""
     remedy_plan: RemedyPlan
     remedied: Findings | None = None
+    contention: Contention | None = None
 
 
 class Judge:
@@ -32,6 +34,8 @@ class Judge:
         self._evidence = evidence
         self._control = evidence.control
         self._checks = [compare.checks(evidence.control, run) for run in evidence.runs]
+        if evidence.contention:
+            self._checks.append({ref: [check] for ref, check in evidence.contention.checks.items()})
         self._after_steps = compare.checks(evidence.control, evidence.remedied) if evidence.remedied else {}
 
     def verdicts(self) -> list[Verdict]:
@@ -160,6 +164,8 @@ class Judge:
         for ref, why in control.unbuilt.items():
             if ref not in have_verdicts:
                 notes.gap("objects-not-rehearsed", why, ref)
+        if (contention := self._evidence.contention) and contention.failure:
+            notes.gap("contention", f"the jobs could not be made to compete: {contention.failure}")
         for run in (*self._evidence.runs, self._evidence.remedied):
             if run and run.phase and control.complete:
                 for panic in sorted(set(run.panics) - set(control.panics)):

@@ -6,10 +6,11 @@ from ktconform.kube.objects import Obj
 from ktconform.model.controllers import ADD_ONS
 from ktconform.model.kinds import KINDS
 from ktconform.rehearsal.plan.world import PlannedWorld
-from ktconform.releases import dependencies, installs
+from ktconform.releases import dependencies, installs, provisioning
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import program
 from ktconform.releases.installs import Source
+from ktconform.spec.versions import Releases
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Extras:
     crds: list[Obj] = field(default_factory=list)
 
 
-def fetch(world: PlannedWorld, say: Say) -> Extras:
+def fetch(world: PlannedWorld, old: Releases, say: Say) -> Extras:
     """Each is at the newest release that the suite knows, before and after the upgrade."""
     used = {job.ref.kind for job in world.jobs}
     # Kueue reads the RayCluster of a RayJob.
@@ -29,7 +30,9 @@ def fetch(world: PlannedWorld, say: Say) -> Extras:
     ]
     installs.fetch(add_ons, say)
     kueue = program("kueue").newest
-    halves = [each for each in records if each.crd]
-    return Extras(
-        add_ons, [crd for each in halves for crd in dependencies.crd(each.name, each.module, each.crd, kueue, say)]
-    )
+    crds = [
+        crd for each in records if each.crd for crd in dependencies.crd(each.name, each.module, each.crd, kueue, say)
+    ]
+    if (release := old["kueue"]) and any(obj["kind"] == "AdmissionCheck" for obj in world.setting):
+        crds += provisioning.crd([Source("kueue", release)], say)
+    return Extras(add_ons, crds)

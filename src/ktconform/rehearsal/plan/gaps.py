@@ -1,5 +1,7 @@
 """What the copy lacks on a job's way through its queues, and could hide harm."""
 
+from collections.abc import Collection
+
 from ktconform.kube.objects import Obj, dig
 from ktconform.rehearsal.inputs.inventory import Inventory
 from ktconform.rehearsal.kinds import QUEUE_LABEL, Ref
@@ -9,12 +11,12 @@ from ktconform.rehearsal.plan.stand_ins import flavor_names
 _CHECKS = "admission checks are removed, as their controllers do not run here, so jobs are admitted without them"
 
 
-def note_queues(inventory: Inventory, jobs: list[Job], stand_ins: list[Obj]) -> None:
+def note_queues(inventory: Inventory, jobs: list[Job], stand_ins: list[Obj], kept_checks: Collection[str] = ()) -> None:
     """Notes stand-in queues as a gap, if any queue was given. An input of jobs alone asks about the jobs alone."""
     supplied = {Ref.of(obj): obj for obj in stand_ins}
     objects = inventory.objects | supplied
     queues = [queue for each in filter(None, (inventory, inventory.new)) for queue in each.of_kind("ClusterQueue")]
-    checked = [Ref.of(queue) for queue in queues if admission_checks(queue)]
+    checked = [Ref.of(queue) for queue in queues if set(admission_checks(queue)).difference(kept_checks)]
     if checked:
         inventory.notes.gap("admission-checks", _CHECKS, *checked)
     has_queues = bool(inventory.of_kind("ClusterQueue", "LocalQueue"))

@@ -256,8 +256,10 @@ def _obstacle(job: Job, obj: Obj, inventory: Inventory, remote: set[tuple[str, s
         return f"its runtime, {job.runtime}, is not in the input; export it too"
     if job.size > MOST_PODS:
         return f"it has {job.size:,} Pods, and the limit is {MOST_PODS:,}"
-    if any(values_of(job.sources, "resourceClaims")):
-        return "its Pods claim devices, and no device driver runs in a rehearsal"
+    for claim in (claim for claims in values_of(job.sources, "resourceClaims") for claim in claims):
+        template = Ref("ResourceClaimTemplate", job.ref.namespace, claim.get("resourceClaimTemplateName", ""))
+        if template not in inventory.objects:
+            return "its Pods claim devices, other than by a ResourceClaimTemplate that is in the input"
     if others := set(values_of(job.sources, "schedulerName")) - {DEFAULT_SCHEDULER}:
         return f"its Pods need the scheduler {min(others)}, which does not run in a rehearsal"
     if wrapped := {str(each.get("kind")) for each in components(obj)} - _WRAPPABLE:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -13,6 +13,7 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.notes import Notes
 from ktconform.rehearsal.plan import gaps
 from ktconform.rehearsal.plan import jobs as jobs_module
+from ktconform.rehearsal.plan.admission_checks import playable
 from ktconform.rehearsal.plan.jobs import Job, admission_checks, failing_alone
 from ktconform.rehearsal.plan.nodes import job_demands, nodes
 from ktconform.rehearsal.plan.shapes import beyond_the_limits, representatives
@@ -21,7 +22,15 @@ from ktconform.rehearsal.plan.undo import bare
 from ktconform.rehearsal.trees import values_of
 from ktconform.spec.versions import TITLES, Releases
 
-ORDER = (*kinds.SUPPORT, "Node", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", *kinds.JUDGED)
+ORDER = (
+    *kinds.SUPPORT,
+    "Node",
+    "ServiceAccount",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "AdmissionCheck",
+    *kinds.JUDGED,
+)
 _FLAVOR = "ResourceFlavor"
 _NEEDS = {kinds.KUEUE: "kueue", kinds.TRAINER: "trainer", kinds.JOBS["JobSet"]: "jobset"}
 
@@ -67,7 +76,9 @@ def plan(inventory: Inventory, releases: Releases) -> PlannedWorld:
     unused = {job.ref.namespace for job in beyond} - {job.ref.namespace for job in jobs}
     setting, judged = _given(inventory, releases, unused)
     supplied = stand_ins(inventory, jobs, with_kueue=releases["kueue"] is not None, unused=unused)
-    setting += supplied
+    if checks := playable(inventory, releases):
+        inventory.notes.add("substituted", "the autoscaler, by an answer of Provisioned to every ProvisioningRequest")
+    setting += [*supplied, *map(bare, checks.values())]
     changes = _changes(inventory, releases)
     # Made-up nodes must suit a flavor as it is, and as it will be.
     later = [obj | {"metadata": {"name": f"{ref.name} (new)"}} for ref, obj in changes.items() if ref.kind == _FLAVOR]
@@ -77,7 +88,7 @@ def plan(inventory: Inventory, releases: Releases) -> PlannedWorld:
     for obj in (*setting, *judged.values(), *changes.values()):
         _without_ephemeral_claims(obj, inventory.notes)
     _drop_unplayable_admissions(jobs, setting, inventory.notes)
-    gaps.note_queues(inventory, jobs, supplied)
+    gaps.note_queues(inventory, jobs, supplied, checks.keys())
     left_out = [job for job in found if job.obstacle]
     absentees = [*left_out, *(member for job in jobs for member in job.stands_for)]
     if changes and (members := [member.ref for job in jobs for member in job.stands_for]):
@@ -96,7 +107,7 @@ def _changes(inventory: Inventory, releases: Releases) -> dict[Ref, Obj]:
         if absent := _absent_controller(ref, releases):
             inventory.notes.gap("absent-controller", f"not tried, as {absent} is given as none", ref)
         else:
-            changes[ref] = _without_checks(bare(obj), inventory.notes)
+            changes[ref] = _without_checks(bare(obj), inventory.notes, playable(inventory, releases))
     return changes
 
 
@@ -130,7 +141,7 @@ def _given(inventory: Inventory, releases: Releases, unused: set[str]) -> tuple[
             inventory.notes.add("skipped", f"it needs {absent}, which is given as none", ref)
             inventory.notes.gap("absent-controller", f"not tried, as {absent} is given as none", ref)
         else:
-            setting.append(_without_checks(bare(obj), inventory.notes))
+            setting.append(_without_checks(bare(obj), inventory.notes, playable(inventory, releases)))
             if ref.kind in kinds.JUDGED:
                 judged[ref] = bare(obj)
     return setting, judged
@@ -141,8 +152,9 @@ def _absent_controller(ref: Ref, releases: Releases) -> str:
     return TITLES[name] if name and releases[name] is None else ""
 
 
-def _without_checks(obj: Obj, notes: Notes) -> Obj:
-    if obj["kind"] == "ClusterQueue" and admission_checks(obj):
+def _without_checks(obj: Obj, notes: Notes, kept: Mapping[str, Obj]) -> Obj:
+    """A queue keeps its checks only if all of them can be answered."""
+    if obj["kind"] == "ClusterQueue" and set(admission_checks(obj)) - kept.keys():
         notes.add("removed", "admission checks, as their controllers do not run here", Ref.of(obj))
         put(obj, "spec.admissionChecks", None)
         put(obj, "spec.admissionChecksStrategy", None)

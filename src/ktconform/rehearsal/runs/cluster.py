@@ -105,7 +105,7 @@ class UpgradableCluster:
             versions = (self.dialect.versions["kueue"], f"{kinds.KUEUE}/v1alpha1")
             return next(filter(None, (self.api.served(each, refresh=True).get(kind) for each in versions)), None)
         version = self.dialect.api_versions().get(kind)
-        if version and kind in kinds.HALVES:
+        if version and kind in (*kinds.HALVES, "ProvisioningRequest"):
             return self.api.served(version).get(kind)
         return self.api.resource(version, kind) if version else None
 

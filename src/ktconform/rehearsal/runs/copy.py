@@ -26,6 +26,7 @@ from ktconform.spec.versions import TITLES
 T = TypeVar("T")
 R = TypeVar("R")
 
+_JOB_TRACKING = "batch.kubernetes.io/job-tracking"
 _CACHE_LAG = ("not found", "must be created before", "owned by another object", "no PriorityClass", "being deleted")
 
 
@@ -140,6 +141,12 @@ class Copy:
 
     def set_ready(self, pod: Obj, ready: bool) -> None:
         self.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": str(ready)}]}}, "status")
+
+    def delete_untracked(self, pod: Obj) -> None:
+        """Deletes a Pod so that its loss spends none of its Job's retries, and starts no back-off."""
+        if _JOB_TRACKING in (finalizers := pod["metadata"].get("finalizers", [])):
+            self.patch(pod, {"metadata": {"finalizers": [each for each in finalizers if each != _JOB_TRACKING]}})
+        self.cluster.api.delete(pod)
 
     def remove(self, job: Job) -> None:
         uid = self.uids.pop(job.ref)

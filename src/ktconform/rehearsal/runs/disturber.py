@@ -22,7 +22,6 @@ from ktconform.rehearsal.runs.copy import Copy, each
 from ktconform.rehearsal.runs.logs import shortened
 from ktconform.rehearsal.trees import copied, missing
 
-_JOB_TRACKING = "batch.kubernetes.io/job-tracking"
 _MOST_WAVES = 5
 """A Job with more completions than this for each Pod that it runs at once is not driven to its end."""
 
@@ -145,7 +144,7 @@ class Disturber:
         if any(not each.is_sound and each.view is None for each in copy.findings.sightings[job.ref]):
             # Its manifest was seen to be refused.
             return []
-        created = copy.submit(job, _renamed(_renamed(self._rewrite(job.manifest))))
+        created = copy.submit(job, renamed(renamed(self._rewrite(job.manifest))))
         observer.wrote(created, roots=True)
         trial = _Trial(job, "in-turn", observer.views[uid_of(created)])
         observer.until({trial.uid: lambda view: len(view.open_workloads) >= workloads and is_decided(view)})
@@ -153,7 +152,7 @@ class Disturber:
 
     def _submit_anew(self, job: Job) -> Obj | Sighting:
         """Submits a job again. One that stalled a controller, or has no Pods to judge by, is only tried."""
-        manifest = _renamed(self._rewrite(job.manifest))
+        manifest = renamed(self._rewrite(job.manifest))
         stalls = job.ref not in self._copy.uids and manifest["spec"] == job.manifest["spec"]
         only_try = job.state == "idle" or stalls
         try:
@@ -203,13 +202,7 @@ class Disturber:
             if trial.disturbance == "finish":
                 copy.observer.finishing.add(trial.uid)
             elif trial.disturbance == "replace-pod":
-                pod = max(view.running, key=name_of)
-                # Untracked, its loss spends none of the Job's retries and starts no back-off.
-                if _JOB_TRACKING in (finalizers := pod["metadata"].get("finalizers", [])):
-                    copy.patch(
-                        pod, {"metadata": {"finalizers": [each for each in finalizers if each != _JOB_TRACKING]}}
-                    )
-                copy.cluster.api.delete(pod)
+                copy.delete_untracked(max(view.running, key=name_of))
         except Refused as refusal:
             # A Workload goes with its Pod.
             trial.refusal = "" if refusal.code == 404 else refusal.message
@@ -278,7 +271,7 @@ def _can_finish(view: JobView) -> bool:
     return can_end and all(total <= _MOST_WAVES * at_once for total, at_once in sizes)
 
 
-def _renamed(manifest: Obj) -> Obj:
+def renamed(manifest: Obj) -> Obj:
     """A copy under a name as long as the old, unless that is short, as releases differ in the longest they take."""
 
     def other(name: str) -> str:

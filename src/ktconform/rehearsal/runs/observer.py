@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-from ktconform.dialects import marks
 from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.history import Change, History
@@ -17,11 +16,19 @@ from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
 from ktconform.observe.waits import Observer, Probe
 from ktconform.rehearsal.judge.views import JobView, is_under_way
 from ktconform.rehearsal.runs.cluster import UpgradableCluster
+from ktconform.rehearsal.runs.players import Players
 
 Goal = Callable[[JobView], bool]
 
 _JOB_KINDS = [kind.name for kind in KINDS.values() if kind.rehearsal and (kind.role in ("job", "child") or kind.crd)]
-_KINDS = ("Node", "ResourceFlavor", "Cohort", "ClusterQueue", *(kind for kind in _JOB_KINDS if kind != "CronJob"))
+_KINDS = (
+    "Node",
+    "ResourceFlavor",
+    "Cohort",
+    "ClusterQueue",
+    "ProvisioningRequest",
+    *(kind for kind in _JOB_KINDS if kind != "CronJob"),
+)
 
 
 class JobObserver(Observer):
@@ -49,7 +56,7 @@ class JobObserver(Observer):
         self.stuck: dict[str, str] = {}
         """Jobs with a Pod that Kubernetes never acted on, and what was seen. They are not waited for again."""
         self._roots = set(roots)
-        self._ended: set[str] = set()
+        self._players = Players(cluster.api)
         self._flips: Counter[str] = Counter()
         self._visits: Counter[tuple[str, object]] = Counter()
         self._unchecked: set[str] = set()
@@ -101,7 +108,7 @@ class JobObserver(Observer):
         self.snapshot()
         changed, self._unchecked = self._unchecked & self.views.keys(), set()
         for uid in changed:
-            (self._report_status if self.views[uid].is_half else self._end_pods)(uid)
+            self._players.act(self.views[uid], self.objects, is_finishing=uid in self.finishing)
             if self._goals and uid in self._goals:
                 (self._unmet.discard if self._goals[uid](self.views[uid]) else self._unmet.add)(uid)
         return CheckResult(self._goals is not None and not self._unmet, "")
@@ -192,33 +199,3 @@ class JobObserver(Observer):
                 return ""
             obj = known[owners[0]]
         return uid_of(obj)
-
-    def _report_status(self, uid: str) -> None:
-        """Says whether a half's Pods are ready, as its operator would. Kueue may admit nothing more until then."""
-        view = self.views[uid]
-        running = KINDS[view.kind].when_running
-        is_said = all(dig(view.job, f"status.{key}") for key in running)
-        if not view.gone and is_said == view.is_suspended:
-            status = dict.fromkeys(running) if view.is_suspended else running
-            with contextlib.suppress(Refused):
-                self._cluster.api.patch(view.job, {"status": status}, subresource="status")
-
-    def _end_pods(self, uid: str) -> None:
-        """Ends the job's Pods that are due to end. No container runs, so a Pod ends only when it is told to."""
-        view = self.views[uid]
-        awaited = set(map(uid_of, view.prerequisites))
-        for pod in (*view.running, *view.unschedulable) if awaited or uid in self.finishing else ():
-            if uid in self.finishing or dig(controller_of(pod), "uid") in awaited:
-                self._end(pod, "Succeeded")
-        # A kubelet ends a Pod that is being deleted, and Kueue may wait for that before it lets go.
-        for pod in view.pods:
-            is_held = is_deleting(pod) and marks.MANAGED in pod["metadata"].get("finalizers", [])
-            if is_held and dig(pod, "status.phase") == "Running":
-                self._end(pod, "Failed")
-
-    def _end(self, pod: Obj, phase: str) -> None:
-        if uid_of(pod) not in self._ended:
-            self._ended.add(uid_of(pod))
-            patch = {"metadata": {"uid": uid_of(pod)}, "status": {"phase": phase}}
-            with contextlib.suppress(Refused):
-                self._cluster.api.patch(pod, patch, subresource="status")

@@ -96,7 +96,15 @@ class Queues:
             kind: condition(exported, kind).get("lastTransitionTime") if keep_times else None for kind in _ADMITTED
         }
         conditions = [_true(kind, times[kind] or now()) for kind in _ADMITTED]
-        return self._apply_status(workload, exported["apiVersion"], {"admission": admission, "conditions": conditions})
+        status = {"admission": admission, "conditions": conditions}
+        kept = {name_of(check) for check in self._of["AdmissionCheck"]}
+        if checks := [each for each in dig(exported, "status.admissionChecks", []) if each.get("name") in kept]:
+            self._cluster.api.patch(
+                workload | {"apiVersion": exported["apiVersion"]},
+                {"status": {"admissionChecks": checks}},
+                subresource="status",
+            )
+        return self._apply_status(workload, exported["apiVersion"], status)
 
     def _apply_status(self, workload: Obj, version: str, status: Obj) -> Obj:
         metadata = {key: workload["metadata"][key] for key in ("name", "namespace")}

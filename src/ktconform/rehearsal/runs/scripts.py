@@ -1,8 +1,9 @@
 """The runs of a rehearsal. Each has a cluster of its own, with a fresh copy of the world."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from ktconform.errors import Outage
@@ -10,6 +11,7 @@ from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj
 from ktconform.rehearsal import wording
 from ktconform.rehearsal.judge import settings
+from ktconform.rehearsal.judge.contention import Trace
 from ktconform.rehearsal.judge.findings import Findings
 from ktconform.rehearsal.judge.remedy_plan import RemedyPlan
 from ktconform.rehearsal.judge.views import JobView
@@ -23,6 +25,7 @@ from ktconform.rehearsal.request import Request
 from ktconform.rehearsal.runbook import script
 from ktconform.rehearsal.runs import audit, builder, changes, platform
 from ktconform.rehearsal.runs.cluster import CalledOff, Rejection, UpgradableCluster
+from ktconform.rehearsal.runs.contention import Contest
 from ktconform.rehearsal.runs.copy import Copy
 from ktconform.rehearsal.runs.disturber import Disturber
 from ktconform.rehearsal.runs.remedy import Operator, RunbookStopped
@@ -69,14 +72,21 @@ class RehearsalRun:
             "rollback": self._rollback,
             "remedy": self._remedy,
         }
+        with self._ending():
+            if findings.phase or self._shared.world.jobs or self._shared.world.judged:
+                self._build()
+                scripts.get(findings.phase or "", self._control)()
+                self.cluster.check()
+                findings.panics = audit.other_panics(self._copy)
+                findings.setups, findings.complete = self.cluster.setups, True
+        return findings
+
+    @contextmanager
+    def _ending(self) -> Iterator[None]:
+        """Notes in the findings whatever ends the run, and stops its cluster."""
+        findings = self.findings
         try:
-            if findings.phase is None and not (self._shared.world.jobs or self._shared.world.judged):
-                return findings
-            self._build()
-            scripts.get(findings.phase or "", self._control)()
-            self.cluster.check()
-            findings.panics = audit.other_panics(self._copy)
-            findings.complete = True
+            yield
         except CalledOff:
             pass
         except RunbookStopped as stop:
@@ -102,7 +112,6 @@ class RehearsalRun:
             if hasattr(self._copy, "observer"):
                 self._copy.observer.close()
             self.cluster.stop()
-        return findings
 
     def _say(self, message: str) -> None:
         self._shared.say(f"{self.findings.phase or 'control':<8}  {message}")
@@ -218,6 +227,22 @@ class RehearsalRun:
         changes.make(copy)
         self._say("running the rest of the runbook")
         operator.run()
+
+
+class ContentionRun(RehearsalRun):
+    """A cluster that starts with the releases of `shared.old`, on which the jobs are submitted anew to compete."""
+
+    def __init__(self, shared: SharedState) -> None:
+        super().__init__(shared, "upgrade")
+
+    def contest(self, jobs: list[Job], rewrite: Callable[[Obj], Obj], ages: list[int]) -> Trace | None:
+        """None if it could not be played to its end."""
+        with self._ending():
+            self.cluster.check()
+            self.cluster.start()
+            builder.build_setting(self._copy)
+            return Contest(self._copy, jobs, rewrite).play(ages)
+        return None
 
 
 def _blame_the_rollback(setting: Setting) -> None:

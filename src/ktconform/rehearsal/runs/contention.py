@@ -1,0 +1,168 @@
+"""Jobs competing for the real quota and nodes, on a fresh cluster of one set of releases."""
+
+import math
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+
+from ktconform.dialects import marks
+from ktconform.kube.errors import Refused
+from ktconform.kube.objects import Obj, condition, dig, labels_of, name_of, put, uid_of
+from ktconform.rehearsal import kinds
+from ktconform.rehearsal.judge.contention import Moment, Trace
+from ktconform.rehearsal.judge.placement import whereabouts
+from ktconform.rehearsal.judge.rules import rules
+from ktconform.rehearsal.judge.views import JobView
+from ktconform.rehearsal.kinds import Ref
+from ktconform.rehearsal.plan.contention import preempts
+from ktconform.rehearsal.plan.jobs import Job
+from ktconform.rehearsal.runs.builder import hold, is_decided
+from ktconform.rehearsal.runs.copy import Copy
+from ktconform.rehearsal.runs.disturber import renamed
+from ktconform.rehearsal.runs.queues import now
+from ktconform.rehearsal.trees import copied
+
+_URGENT = "ktconform-urgent"
+_PRIORITY_CLASS = f"{kinds.KUEUE}/priority-class"
+_MOST_ARRIVALS, _MOST_ENDS = 4, 6
+
+
+class Contest:
+    def __init__(self, copy: Copy, jobs: list[Job], rewrite: Callable[[Obj], Obj]) -> None:
+        """`jobs` are in the order of their turns."""
+        self._copy = copy
+        self._jobs = jobs
+        self._rewrite = rewrite
+        self._rules = rules(copy.setting, {})
+        self._uids: dict[Ref, str] = {}
+        self._last_second = ""
+
+    def play(self, ages: list[int]) -> Trace:
+        """`ages` are the seconds for which a Job's Pod is to have been unready, in ascending order."""
+        hold(self._copy)
+        self._copy.queues.release()
+        self._copy.cluster.canaries.catch_up()
+        moments = [self._moment(event) for event in self._events()]
+        return Trace(moments, self._evicted_after(ages) if ages else None)
+
+    def _events(self) -> Iterator[str]:
+        """Makes each event happen, and then says what it was."""
+        copy = self._copy
+        for job in self._jobs:
+            self._submit(job.ref, self._rewrite(job.manifest))
+        yield "when the jobs are submitted in turn"
+        for job in self._one_of_each_preempting_queue()[:_MOST_ARRIVALS]:
+            urgent = renamed(self._rewrite(job.manifest))
+            put(urgent, "metadata.labels", labels_of(urgent) | {_PRIORITY_CLASS: _URGENT})
+            self._submit(Ref.of(urgent), urgent)
+            yield f"when a more urgent copy of {job.ref} arrives"
+        for ref, view in self._running():
+            if whereabouts(view, self._rules) and (
+                nodes := {dig(pod, "spec.nodeName") for pod in view.running} - {None}
+            ):
+                self._lose(min(nodes), view)
+                yield f"when the node {min(nodes)} is lost under {ref}"
+                break
+        for _ in range(_MOST_ENDS):
+            if not (running := self._running()) or len(running) == len(self._uids):
+                break
+            ref, view = running[0]
+            self._next_second()
+            copy.cluster.api.delete(view.job)
+            uid = self._uids.pop(ref)
+            copy.observer.until({uid: lambda view: view.gone and not view.holding})
+            yield f"when {ref} ends"
+
+    def _submit(self, ref: Ref, manifest: Obj) -> None:
+        copy = self._copy
+        self._next_second()
+        try:
+            created = copy.submit(Job(ref, manifest, "new", exported=True), manifest)
+        except Refused:
+            return
+        copy.observer.wrote(created, roots=True)
+        self._uids[ref] = uid = uid_of(created)
+        if kinds.POD_GROUP_LABEL not in labels_of(created):
+            copy.observer.until({uid: lambda view: bool(view.open_workloads) and is_decided(view)})
+        self._last_second = now()
+
+    def _next_second(self) -> None:
+        """Kueue orders jobs by times in whole seconds, and by chance within one."""
+        while now() == self._last_second:
+            self._copy.observer.history.wait(lambda: False, 1 - datetime.now(UTC).microsecond / 1e6)
+
+    def _running(self) -> list[tuple[Ref, JobView]]:
+        views = self._copy.observer.views
+        return [(ref, views[uid]) for ref, uid in self._uids.items() if views[uid].holding]
+
+    def _one_of_each_preempting_queue(self) -> list[Job]:
+        """The largest running job of each queue whose jobs may take quota from others."""
+        copy = self._copy
+        queues = {name_of(obj): obj for obj in copy.setting if obj["kind"] == "ClusterQueue"}
+        running, found = dict(self._running()), {}
+        for job in sorted(self._jobs, key=lambda job: job.size):
+            if job.ref in running and not (running[job.ref].is_serving or job.pod_group):
+                queue = running[job.ref].holding[0]["status"]["admission"]["clusterQueue"]
+                if preempts(queues.get(queue, {})):
+                    found[queue] = job
+        if found:
+            version = copy.cluster.dialect.versions["kueue"]
+            kind = {"apiVersion": version, "kind": "WorkloadPriorityClass"}
+            copy.cluster.api.create(kind | {"metadata": {"name": _URGENT}, "value": 10**9 - 1})
+            copy.cluster.canaries.catch_up()
+        return [found[queue] for queue in sorted(found)]
+
+    def _lose(self, node: str, view: JobView) -> None:
+        """Deletes a node and the job's Pods on it. They are untracked first, so that no retry is spent."""
+        api = self._copy.cluster.api
+        self._next_second()
+        api.delete({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node}})
+        for pod in view.running:
+            if dig(pod, "spec.nodeName") == node:
+                self._copy.delete_untracked(pod)
+
+    def _moment(self, event: str) -> Moment:
+        observer = self._copy.observer
+        observer.until(None)
+        self._last_second = now()
+        return Moment(event, {ref: self._lot(observer.views[uid]) for ref, uid in self._uids.items()})
+
+    def _lot(self, view: JobView) -> str:
+        if not view.holding:
+            evictions = {condition(each, "Evicted").get("reason") for each in view.open_workloads}
+            return "is preempted" if "Preempted" in evictions else "waits"
+        where = whereabouts(view, self._rules, with_nodes=False)
+        part = f", {len(view.holding)} of its {len(view.open_workloads)} parts" * (view.holding != view.open_workloads)
+        return f"is admitted on {', '.join(view.flavors) or 'no flavor'}{f', in {where}' if where else ''}{part}"
+
+    def _evicted_after(self, ages: list[int]) -> float | None:
+        """The least of the ages at which Kueue evicts a Job whose Pod is never ready. None if that cannot be tried."""
+        copy, first = self._copy, self._jobs[0]
+        pod = {
+            "restartPolicy": "Never",
+            "containers": [{"name": "main", "image": "example.com/none"}],
+            "schedulingGates": [{"name": "ktconform.example/never"}],
+        }
+        metadata = {"name": "ktconform-unready", "namespace": first.ref.namespace, "labels": {marks.QUEUE: first.queue}}
+        probe = {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": {"template": {"spec": pod}}}
+        views = dict(copy.observer.views)
+        for view in views.values():
+            copy.cluster.api.delete(view.job)
+        copy.observer.until(dict.fromkeys(views, lambda view: view.gone and not view.workloads))
+        self._submit(Ref.of(probe), probe)
+        if not (uid := self._uids.get(Ref.of(probe))):
+            return None
+        copy.observer.until(None)
+        if not copy.observer.views[uid].holding:
+            return None
+        for age in ages:
+            workload = copy.observer.views[uid].open_workloads[0]
+            since = (datetime.now(UTC) - timedelta(seconds=age)).strftime("%Y-%m-%dT%H:%M:%SZ")
+            conditions = [each | {"lastTransitionTime": since} for each in copied(workload["status"]["conditions"])]
+            copy.observer.wrote(copy.patch(workload, {"status": {"conditions": conditions}}, "status"))
+            copy.observer.until(None)
+            if any(
+                condition(each, "Evicted").get("reason") == "PodsReadyTimeout"
+                for each in copy.observer.views[uid].workloads
+            ):
+                return age
+        return math.inf
