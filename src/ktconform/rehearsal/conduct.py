@@ -23,7 +23,7 @@ from ktconform.rehearsal.plan.world import PlannedWorld, plan
 from ktconform.rehearsal.record import record
 from ktconform.rehearsal.request import Request
 from ktconform.rehearsal.runbook import corrections
-from ktconform.rehearsal.runs import api_versions
+from ktconform.rehearsal.runs import api_versions, helm
 from ktconform.rehearsal.runs.cluster import CalledOff
 from ktconform.rehearsal.runs.scripts import RehearsalRun, SharedState
 from ktconform.releases import installs, tools
@@ -42,7 +42,13 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
     say(f"Read {count(total, 'job')}{grouped}, and {count(len(world.judged), 'other object')}")
     upgraded, told = charts.upgraded(inventory.settings.overlaid(new_settings), request.new, say)
     runbook = ""
-    if any(setting.effect == "refused" for setting in told):
+    by_helm = helm.HelmFindings()
+    if not any(setting.stops_the_upgrade for setting in told):
+        by_helm = helm.try_charts(request, inventory.settings, upgraded, say)
+    for place, why in by_helm.untried.items():
+        inventory.notes.gap("helm", f"helm cannot install the old chart here: {why}", place)
+    if any(setting.stops_the_upgrade and not setting.phase for setting in (*told, *by_helm.settings)):
+        told += by_helm.settings
         evidence = Evidence(Findings(None), [Findings("upgrade", settings=told)], RemedyPlan())
     elif world.jobs or world.judged or world.changes or inventory.has_settings() or new_settings:
         old = _setups(request.old, inventory.settings.on(request.old, say), inventory, world, say)
@@ -53,7 +59,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         further = extras.fetch(world, request.old, say)
         clock = time.monotonic()
         shared = SharedState(request, world, old, new, lambda text: say(f"{time.monotonic() - clock:4.0f} s  {text}"))
-        shared.extras = further
+        shared.extras, shared.by_helm = further, by_helm
         evidence = _perform(shared)
         if evidence.runs[0].complete:
             runbook = shared.runbook(evidence.remedy_plan)
@@ -61,7 +67,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         evidence = Evidence(Findings(None), [], RemedyPlan())
     rehearsal = record(request, inventory, world, evidence)
     rehearsal.runbook, rehearsal.corrections = runbook, corrections.render(world, evidence.remedy_plan)
-    rehearsal.configuration += [setting for setting in told if setting.effect != "refused"]
+    rehearsal.configuration += [setting for setting in told if setting not in rehearsal.configuration]
     rehearsal.started, rehearsal.seconds = started.isoformat(timespec="seconds"), round(time.monotonic() - began, 1)
     return rehearsal
 
@@ -88,7 +94,9 @@ def _perform(shared: SharedState) -> Evidence:
         pending += [pool.submit(run.perform) for run in (control, *runs)]
         controlling, upgrading = pending[:2]
         wait([controlling, upgrading], return_when=FIRST_COMPLETED)
-        if control.findings.outage or any(each.stops_the_upgrade for each in runs[0].findings.settings):
+        if control.findings.outage or any(
+            each.stops_the_upgrade and not each.phase for each in runs[0].findings.settings
+        ):
             # No job can be judged now. Only the upgrade may still have something to say, of the configuration.
             _call_off(shared, [control, *runs[1:]])
         controlling.result()

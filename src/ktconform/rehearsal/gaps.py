@@ -9,6 +9,7 @@ GAPS = {
     "no-configuration": "the export has no configuration for Kueue",
     "old-configuration-refused": "the old release refuses the configuration",
     "installation-changes": "a change to a controller's installation was not tried",
+    "helm": "the upgrade of a Helm chart was not tried with Helm",
     "other-release": "the input runs another release than --from",
     "unread-input": "input that may hold jobs or queues was not read",
     "partial-export": "the export is incomplete",

@@ -58,7 +58,7 @@ EFFECTS = {
 LIMITS = [
     "No container runs. Pods start and stop at once, so real termination times and your code go untested.",
     "Your own webhooks, policies, schedulers, autoscalers and admission checks do not run.",
-    "Upstream's releases are upgraded by applying their manifests. Helm and vendors' builds may differ.",
+    "Upstream's releases are upgraded by applying their manifests. Helm's hooks and vendors' builds may differ.",
     "Each job is rebuilt in its present state, without its past: earlier evictions, retries and older stored versions.",
     "Contention is compared for one order of arrivals, and with no usage from the past.",
 ]

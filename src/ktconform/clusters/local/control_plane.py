@@ -23,6 +23,7 @@ _CONTROLLERS = (
     "job,deployment,replicaset,statefulset,garbagecollector,namespace,serviceaccount,clusterrole-aggregation,"
     "resourcequota"
 )
+_WEBHOOK_PLUGINS = "MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
 _KWOK_STAGES = ("node-initialize", "pod-ready", "pod-delete")
 _FAST_CLIENT = ("--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000")
 
@@ -54,7 +55,12 @@ class ControlPlane:
         return self._host.write(f"{user.rpartition(':')[2]}.kubeconfig", json.dumps(document))
 
     def start_server(
-        self, service_accounts: Iterable[str], *, admission_policies: bool = False, device_resources: bool = False
+        self,
+        service_accounts: Iterable[str],
+        *,
+        admission_policies: bool = False,
+        device_resources: bool = False,
+        webhooks: bool = True,
     ) -> Access:
         """Starts etcd and the API server. Each `system:serviceaccount:NAMESPACE:NAME` gets a token and its roles."""
         host = self._host
@@ -106,7 +112,7 @@ class ControlPlane:
                 "--endpoint-reconciler-type=none",
                 "--enable-priority-and-fairness=false",
                 "--max-mutating-requests-inflight=1000",
-                "--disable-admission-plugins=TaintNodesByCondition",
+                "--disable-admission-plugins=TaintNodesByCondition" + ("" if webhooks else f",{_WEBHOOK_PLUGINS}"),
                 f"--feature-gates={','.join(gates)}",
                 *(["--runtime-config=admissionregistration.k8s.io/v1beta1=true"] if admission_policies else []),
             ],

@@ -5,6 +5,7 @@ import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ktconform.errors import BadInput, Outage
 from ktconform.files import read_yaml
@@ -43,6 +44,10 @@ class Chart:
     flags: list[str] = field(default_factory=list)
     """Such as `--set=a.b=c`."""
     version: str = ""
+    installer: Literal["helm", "flux", "argo"] = "helm"
+    """Argo CD applies what the chart renders. The others upgrade with Helm."""
+    replaces_crds: bool = False
+    """Flux is told to replace those in the chart's `crds` folder, which Helm leaves as they are."""
     _rendered: dict[str, list[Obj]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -65,16 +70,20 @@ class Chart:
             self._rendered[key] = [obj for obj, _ in found if isinstance(obj, dict) and "kind" in obj]
         return self._rendered[key]
 
+    def arguments(self, releases: Releases, folder: Path, say: Say) -> list[str]:
+        """What follows `helm template`, `install` or `upgrade`. The chart and the values are written to the folder."""
+        chart = _assembled(self.name, releases, folder / "tree", say)
+        arguments = [CHARTS[self.name], str(chart), f"--namespace={self.name}-system"]
+        for number, (values, _) in enumerate(self.values):
+            written = json.dumps(values, ensure_ascii=False)
+            (file := folder / f"values-{number}.yaml").write_text(written, encoding="utf-8")
+            arguments.append(f"--values={file}")
+        return [*arguments, *(flag.replace("\0", "") for flag in self.flags)]
+
     def _template(self, releases: Releases, say: Say) -> str:
         with Processes() as processes:
-            chart = _assembled(self.name, releases, processes.scratch / "tree", say)
-            arguments = ["template", CHARTS[self.name], str(chart), f"--namespace={self.name}-system"]
-            for number, (values, _) in enumerate(self.values):
-                written = json.dumps(values, ensure_ascii=False)
-                (file := processes.scratch / f"values-{number}.yaml").write_text(written, encoding="utf-8")
-                arguments.append(f"--values={file}")
             try:
-                return render("helm", [*arguments, *(flag.replace("\0", "") for flag in self.flags)], processes, say)
+                return render("helm", ["template", *self.arguments(releases, processes.scratch, say)], processes, say)
             except NotRendered as error:
                 raise ValuesRefused(self, releases, str(error)) from None
 

@@ -88,6 +88,10 @@ class Recipe:
     def _chart(self, source: Obj, name: str, key: str, version: str) -> Chart:
         chart, helm = Chart(name, Place(str(self._place)), version=version), source.get("helm", source)
         helm = helm if isinstance(helm, dict) else {}
+        if self._obj["kind"].startswith("Application"):
+            chart.installer = "argo"
+        elif self._obj["kind"] == "HelmRelease":
+            chart.installer, chart.replaces_crds = "flux", dig(source, "upgrade.crds") == "CreateReplace"
         folder = str(source.get("path") or "") if "chart" not in source else ""
         own = self._shelf.file(f"{folder}/values.yaml", self.used) if folder else None
         found = [(each.values, each.place) for each in own or ()]

@@ -1,4 +1,4 @@
-"""Running helm and kustomize with no plugin, no other program, no cluster and none of the user's own settings."""
+"""Running helm and kustomize with no plugin, no other program, and none of the user's own settings or clusters."""
 
 import re
 
@@ -26,7 +26,7 @@ def quiet(_: str) -> None:
 def render(name: str, arguments: Command, processes: Processes, say: Say) -> str:
     """What the program prints. Its error is cut where it starts to quote the input, which may hold a credential."""
     program, empty = tool(name, say), processes.scratch / "empty"
-    empty.mkdir()
+    empty.mkdir(exist_ok=True)
     env = dict.fromkeys(_FOLDERS, str(empty)) | {"KUBECONFIG": str(empty / "none"), "HELM_DEBUG": "false"}
     try:
         return processes.run(name, [program, *arguments], env, timeout=_SECONDS).decode()

@@ -79,7 +79,7 @@ class RemedyPlan:
 def plan_remedy(world: PlannedWorld, upgraded: Findings, checks: dict[Ref, list[Check]]) -> RemedyPlan:
     remedy_plan = RemedyPlan()
     for setting in upgraded.settings:
-        if setting.corrected:
+        if setting.corrected or (checks and setting.field == "crds"):
             remedy_plan.settings.setdefault(setting.controller, []).append(setting.remedy)
     manifests = world.judged | world.changes | {job.ref: job.manifest for job in world.jobs} if checks else {}
     has_patches = upgraded.override_field == overrides.PATCHES

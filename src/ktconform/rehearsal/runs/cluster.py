@@ -1,7 +1,7 @@
 """A local cluster whose controllers can be swapped for other releases."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from ktconform.clusters import gates, shipped
 from ktconform.clusters.local.cluster import LocalCluster
@@ -53,6 +53,8 @@ class UpgradableCluster:
         self.logs: dict[str, Log] = {}
         self.corrected: list[Setting] = []
         """Settings that an upgraded controller refused, and runs without."""
+        self.stale_crds: Collection[str] = ()
+        """The CRDs that an upgrade leaves as they are."""
         self._old_gates: dict[str, gates.Gates] = {}
         self._local = LocalCluster(
             sources, kubernetes, lambda _: None, timeout_scale=timeout_scale, memory_limit=_MEMORY
@@ -150,7 +152,8 @@ class UpgradableCluster:
     def _install(self, setup: Setup) -> None:
         name, version = setup.install.name, setup.install.version
         try:
-            shipped.install(self.api, self._local.controllers[name].manifests(), self.scale)
+            manifests = self._local.controllers[name].manifests()
+            shipped.install(self.api, [obj for obj in manifests if name_of(obj) not in self.stale_crds], self.scale)
         except Outage as outage:
             if outage.part != "installation" or " was refused" not in outage.cause:
                 raise

@@ -28,6 +28,7 @@ from ktconform.rehearsal.runs.cluster import CalledOff, Rejection, UpgradableClu
 from ktconform.rehearsal.runs.contention import Contest
 from ktconform.rehearsal.runs.copy import Copy
 from ktconform.rehearsal.runs.disturber import Disturber
+from ktconform.rehearsal.runs.helm import HelmFindings
 from ktconform.rehearsal.runs.remedy import Operator, RunbookStopped
 from ktconform.rehearsal.runs.upgrade import upgrade
 from ktconform.releases.cache import Say
@@ -47,6 +48,7 @@ class SharedState:
     """The jobs, once the control has shown where Kueue puts those that the input does not place."""
     remedy_plan: "Future[RemedyPlan]" = field(default_factory=Future)
     extras: Extras = field(default_factory=Extras)
+    by_helm: HelmFindings = field(default_factory=HelmFindings)
 
     def runbook(self, remedy_plan: RemedyPlan) -> str:
         return script.render(self.request, self.world, remedy_plan, self.old, self.new)
@@ -60,6 +62,8 @@ class RehearsalRun:
         self.cluster = UpgradableCluster(
             shared.old, self._request.kubernetes, self._request.timeout_scale, shared.extras
         )
+        if phase != "remedy":
+            self.cluster.stale_crds = shared.by_helm.stale
         self._copy = Copy(self.cluster, shared.world, self.findings)
         self._before_rollback: int | None = None
         """How many settings had been found when the rollback began."""
@@ -173,6 +177,7 @@ class RehearsalRun:
         self._disturb(self.findings.copies)
 
     def _upgrade(self) -> None:
+        self.findings.settings += self._shared.by_helm.settings
         self._steps(self._request.steps(), self._shared.new)
         self.findings.override_field = self.cluster.dialect.override_field
         changes.make(self._copy)
