@@ -22,13 +22,11 @@ def compare(
     request, world, plan = shared.request, shared.world, evidence.remedy_plan
     if request.old["kueue"] == request.new["kueue"] and not ("kueue" in request.reconfigured or world.changes):
         return None
-    jobs = [job for job in contention.contenders(world, evidence.control.copies) if job.ref not in plan.delete]
     has_new_timeout = any(each.field.startswith("waitForPodsReady") for each in evidence.runs[0].settings)
-    if not jobs or not (
-        has_new_timeout or contention.is_contended(world, [evidence.control.copies[job.ref] for job in jobs])
-    ):
-        return None
     ages = contention.unready_ages(each["kueue"].config for each in (shared.old, shared.new)) if has_new_timeout else []
+    copies = {ref: view for ref, view in evidence.control.copies.items() if ref not in plan.delete}
+    if not (programme := contention.programme(world, copies, ages)):
+        return None
     setting = list(({Ref.of(obj): obj for obj in world.setting} | world.changes).values())
     after = replace(
         shared,
@@ -36,15 +34,17 @@ def compare(
         world=replace(world, setting=list(map(plan.rewrite, setting)), stored_versions={}),
     )
 
-    def play(state: SharedState, rewrite: Callable[[Obj], Obj], ages: list[int]) -> Future[Trace | None]:
+    def play(
+        state: SharedState, rewrite: Callable[[Obj], Obj], programme: contention.Programme
+    ) -> Future[Trace | None]:
         runs.append(run := ContentionRun(state))
-        pending.append(played := pool.submit(run.contest, jobs, rewrite, ages))
+        pending.append(played := pool.submit(run.contest, programme, rewrite))
         return played
 
-    result = Contention([job.ref for job in jobs])
+    result = Contention([job.ref for job in programme.jobs])
     for number in range(_ROUNDS):
         shared.say("contest   the jobs compete for the real quota" + ", again" * bool(number))
-        both = play(shared, lambda manifest: manifest, ages), play(after, plan.rewrite, ages)
+        both = play(shared, lambda manifest: manifest, programme), play(after, plan.rewrite, programme)
         old, new = (each.result() for each in both)
         if not (old and new):
             failed = [run.findings for run in runs[-2:]]
@@ -52,7 +52,7 @@ def compare(
             return Contention(result.jobs, failure=next(filter(None, why), "it was cut short"))
         found = first_difference(old, new)
         result.checks = {ref: check for ref, check in found.items() if not number or result.checks.get(ref) == check}
-        result.timeout, ages = result.timeout or timeout_seen(old, new), []
+        result.timeout, programme = result.timeout or timeout_seen(old, new), replace(programme, ages=[])
         if not result.checks:
             break
     return result

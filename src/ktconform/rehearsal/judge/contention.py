@@ -9,6 +9,7 @@ from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Check
 from ktconform.rehearsal.wording import WOULD_WAIT
 
+URGENT_COPY = " (urgent copy)"
 _OVER_THE_LIMIT = re.compile(r"insufficient quota for \S+ in flavor ([^\s,]+)")
 _IN_USE = re.compile(r"insufficient unused quota for \S+ in flavor ([^\s,]+)")
 _UNCOVERED = "unavailable in ClusterQueue"
@@ -63,15 +64,18 @@ def first_difference(old: Trace, new: Trace) -> dict[Ref, Check]:
             break
         lots = {ref: (was.lots.get(ref, "is refused"), now.lots.get(ref, "is refused")) for ref in was.lots | now.lots}
         if differing := {ref: pair for ref, pair in lots.items() if pair[0] != pair[1]}:
-            return {
-                ref: Check(
-                    disturbance="contention",
-                    outcome="changed",
-                    seen=f"{now.event}, it {after}, where without the upgrade it {before}",
-                )
-                for ref, (before, after) in differing.items()
-            }
+            # What befalls an urgent copy is told of its original, unless that has something of its own to tell.
+            in_order = sorted(differing.items(), key=lambda each: not each[0].name.endswith(URGENT_COPY))
+            return dict(_told(now.event, ref, *pair) for ref, pair in in_order)
     return {}
+
+
+def _told(event: str, ref: Ref, before: str, after: str) -> tuple[Ref, Check]:
+    who = "the copy" if ref.name.endswith(URGENT_COPY) else "it"
+    seen = f"{event}, {who} {after}, where without the upgrade it {before}"
+    return ref._replace(name=ref.name.removesuffix(URGENT_COPY)), Check(
+        disturbance="contention", outcome="changed", seen=seen
+    )
 
 
 def timeout_seen(old: Trace, new: Trace) -> str:

@@ -2,39 +2,54 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from ktconform.kube.objects import Obj, dig
+from ktconform.kube.objects import Obj, dig, name_of
 from ktconform.rehearsal.judge.views import JobView, assignments_of
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import PlannedWorld
 
-MOST_JOBS = 40
+_MOST_JOBS, _MOST_ARRIVALS = 40, 4
 _PREEMPTING = ("LowerPriority", "LowerOrNewerEqualPriority", "Any")
 _DEFAULT_TIMEOUTS = (5 * 60, 30 * 60)
 """Those that releases of Kueue have had, for Pods to turn ready."""
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
-def preempts(queue: Obj) -> bool:
+@dataclass(frozen=True)
+class Programme:
+    """What is done in a contest, alike on the old releases and the new."""
+
+    jobs: list[Job]
+    """In the order of their turns."""
+    urgent: list[Job]
+    """Those of which a more urgent copy then arrives."""
+    ages: list[int]
+    """The seconds for which a Job's Pod is to have been unready, in ascending order."""
+
+
+def programme(world: PlannedWorld, copies: Mapping[Ref, JobView], ages: list[int]) -> Programme | None:
+    """None if no job waits, may be preempted or has a place in a topology, and no timeout is to be tried."""
+    views = {ref: view for ref, view in copies.items() if view.open_workloads and not view.is_paused}
+    jobs = [job for job in world.jobs if job.queue and job.ref in views]
+    jobs.sort(key=lambda job: (not views[job.ref].holding, -dig(views[job.ref].open_workloads[0], "spec.priority", 0)))
+    jobs = jobs[:_MOST_JOBS]
+    queues = [obj for obj in (*world.setting, *world.changes.values()) if obj["kind"] == "ClusterQueue"]
+    preempting = {name_of(queue) for queue in queues if _preempts(queue)}
+    largest = {
+        dig(views[job.ref].holding[0], "status.admission.clusterQueue"): job
+        for job in sorted(jobs, key=lambda job: job.size)
+        if views[job.ref].holding and not (views[job.ref].is_serving or job.pod_group)
+    }
+    urgent = [largest[name] for name in sorted(preempting & largest.keys())][:_MOST_ARRIVALS]
+    is_placed = any("topologyAssignment" in each for job in jobs for each in assignments_of(views[job.ref].holding))
+    waits = not all(views[job.ref].holding for job in jobs)
+    return Programme(jobs, urgent, ages) if jobs and (urgent or is_placed or waits or ages) else None
+
+
+def _preempts(queue: Obj) -> bool:
     return any(policy in _PREEMPTING for policy in dig(queue, "spec.preemption", {}).values())
-
-
-def contenders(world: PlannedWorld, copies: Mapping[Ref, JobView]) -> list[Job]:
-    """The queued jobs that are not paused: those that ran first, each lot by priority and then in the input's order."""
-    jobs = [job for job in world.jobs if job.ref in copies and copies[job.ref].open_workloads]
-    jobs = [job for job in jobs if job.queue and not copies[job.ref].is_paused]
-    jobs.sort(
-        key=lambda job: (not copies[job.ref].holding, -dig(copies[job.ref].open_workloads[0], "spec.priority", 0))
-    )
-    return jobs[:MOST_JOBS]
-
-
-def is_contended(world: PlannedWorld, views: list[JobView]) -> bool:
-    """Whether a job waits, may be preempted, or has a place in a topology."""
-    is_placed = any("topologyAssignment" in each for view in views for each in assignments_of(view.holding))
-    may_preempt = any(preempts(obj) for obj in world.setting if obj["kind"] == "ClusterQueue")
-    return bool(views) and (is_placed or may_preempt or not all(view.holding for view in views))
 
 
 def unready_ages(configs: Iterable[Obj]) -> list[int]:

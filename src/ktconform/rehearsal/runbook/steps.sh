@@ -69,6 +69,7 @@ await() {
 }
 
 # survey: $now/jobs gets, for each TrainJob that has not ended, NAMESPACE/NAME WORKLOAD PAUSED QUOTA PODS.
+# The canaries by which ktconform knows that a controller is alive are left out.
 survey() {
   local condition='{.status.conditions[?(@.type=="TYPE")].status}' owner='.metadata.ownerReferences[0]'
   {
@@ -78,7 +79,7 @@ survey() {
       --selector=jobset.sigs.k8s.io/jobset-name
   } >"$now/seen"
   awk -F'|' '
-    $1 == "job" && $4 !~ /True/ { paused[$2] = $3 == "true"; workload[$2] = "-"; quota[$2] = "-" }
+    $1 == "job" && $4 !~ /True/ && $2 !~ /\/ktconform-canary-/ { paused[$2] = $3 == "true"; workload[$2] = "-"; quota[$2] = "-" }
     $1 == "TrainJob" && ($2 in workload) && $5 != "True" {
       workload[$2] = $3; paused[$2] = $4 == "false"
       quota[$2] = $7 == "True" ? "admitted" : $6 == "True" ? "reserved" : "none"

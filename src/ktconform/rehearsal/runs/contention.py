@@ -6,14 +6,14 @@ from datetime import UTC, datetime, timedelta
 
 from ktconform.dialects import marks
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, condition, dig, labels_of, name_of, put, uid_of
+from ktconform.kube.objects import Obj, condition, dig, labels_of, put, uid_of
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.judge.contention import Moment, Trace
+from ktconform.rehearsal.judge.contention import URGENT_COPY, Moment, Trace
 from ktconform.rehearsal.judge.placement import whereabouts
 from ktconform.rehearsal.judge.rules import rules
 from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
-from ktconform.rehearsal.plan.contention import preempts
+from ktconform.rehearsal.plan.contention import Programme
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.runs.builder import hold, is_decided
 from ktconform.rehearsal.runs.copy import Copy
@@ -23,37 +23,36 @@ from ktconform.rehearsal.trees import copied
 
 _URGENT = "ktconform-urgent"
 _PRIORITY_CLASS = f"{kinds.KUEUE}/priority-class"
-_MOST_ARRIVALS, _MOST_ENDS = 4, 6
+_MOST_ENDS = 6
 
 
 class Contest:
-    def __init__(self, copy: Copy, jobs: list[Job], rewrite: Callable[[Obj], Obj]) -> None:
-        """`jobs` are in the order of their turns."""
+    def __init__(self, copy: Copy, programme: Programme, rewrite: Callable[[Obj], Obj]) -> None:
         self._copy = copy
-        self._jobs = jobs
+        self._programme = programme
         self._rewrite = rewrite
         self._rules = rules(copy.setting, {})
         self._uids: dict[Ref, str] = {}
         self._last_second = ""
 
-    def play(self, ages: list[int]) -> Trace:
-        """`ages` are the seconds for which a Job's Pod is to have been unready, in ascending order."""
+    def play(self) -> Trace:
+        self._add_priority_class()
         hold(self._copy)
         self._copy.queues.release()
         self._copy.cluster.canaries.catch_up()
         moments = [self._moment(event) for event in self._events()]
-        return Trace(moments, self._evicted_after(ages) if ages else None)
+        return Trace(moments, self._evicted_after(self._programme.ages) if self._programme.ages else None)
 
     def _events(self) -> Iterator[str]:
         """Makes each event happen, and then says what it was."""
         copy = self._copy
-        for job in self._jobs:
+        for job in self._programme.jobs:
             self._submit(job.ref, self._rewrite(job.manifest))
         yield "when the jobs are submitted in turn"
-        for job in self._one_of_each_preempting_queue()[:_MOST_ARRIVALS]:
+        for job in self._programme.urgent:
             urgent = renamed(self._rewrite(job.manifest))
             put(urgent, "metadata.labels", labels_of(urgent) | {_PRIORITY_CLASS: _URGENT})
-            self._submit(Ref.of(urgent), urgent)
+            self._submit(job.ref._replace(name=job.ref.name + URGENT_COPY), urgent)
             yield f"when a more urgent copy of {job.ref} arrives"
         for ref, view in self._running():
             if whereabouts(view, self._rules) and (
@@ -94,22 +93,10 @@ class Contest:
         views = self._copy.observer.views
         return [(ref, views[uid]) for ref, uid in self._uids.items() if views[uid].holding]
 
-    def _one_of_each_preempting_queue(self) -> list[Job]:
-        """The largest running job of each queue whose jobs may take quota from others."""
-        copy = self._copy
-        queues = {name_of(obj): obj for obj in copy.setting if obj["kind"] == "ClusterQueue"}
-        running, found = dict(self._running()), {}
-        for job in sorted(self._jobs, key=lambda job: job.size):
-            if job.ref in running and not (running[job.ref].is_serving or job.pod_group):
-                queue = running[job.ref].holding[0]["status"]["admission"]["clusterQueue"]
-                if preempts(queues.get(queue, {})):
-                    found[queue] = job
-        if found:
-            version = copy.cluster.dialect.versions["kueue"]
-            kind = {"apiVersion": version, "kind": "WorkloadPriorityClass"}
-            copy.cluster.api.create(kind | {"metadata": {"name": _URGENT}, "value": 10**9 - 1})
-            copy.cluster.canaries.catch_up()
-        return [found[queue] for queue in sorted(found)]
+    def _add_priority_class(self) -> None:
+        cluster = self._copy.cluster
+        kind = {"apiVersion": cluster.dialect.versions["kueue"], "kind": "WorkloadPriorityClass"}
+        cluster.api.create(kind | {"metadata": {"name": _URGENT}, "value": 10**9 - 1})
 
     def _lose(self, node: str, view: JobView) -> None:
         """Deletes a node and the job's Pods on it. They are untracked first, so that no retry is spent."""
@@ -136,7 +123,7 @@ class Contest:
 
     def _evicted_after(self, ages: list[int]) -> float | None:
         """The least of the ages at which Kueue evicts a Job whose Pod is never ready. None if that cannot be tried."""
-        copy, first = self._copy, self._jobs[0]
+        copy, first = self._copy, self._programme.jobs[0]
         pod = {
             "restartPolicy": "Never",
             "containers": [{"name": "main", "image": "example.com/none"}],

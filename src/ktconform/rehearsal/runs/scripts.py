@@ -18,6 +18,7 @@ from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.model import Phase, Setting
 from ktconform.rehearsal.plan.configs import Setup
+from ktconform.rehearsal.plan.contention import Programme
 from ktconform.rehearsal.plan.extras import Extras
 from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.plan.world import PlannedWorld
@@ -240,13 +241,13 @@ class ContentionRun(RehearsalRun):
     def __init__(self, shared: SharedState) -> None:
         super().__init__(shared, "upgrade")
 
-    def contest(self, jobs: list[Job], rewrite: Callable[[Obj], Obj], ages: list[int]) -> Trace | None:
+    def contest(self, programme: Programme, rewrite: Callable[[Obj], Obj]) -> Trace | None:
         """None if it could not be played to its end."""
         with self._ending():
             self.cluster.check()
             self.cluster.start()
             builder.build_setting(self._copy)
-            return Contest(self._copy, jobs, rewrite).play(ages)
+            return Contest(self._copy, programme, rewrite).play()
         return None
 
 
