@@ -2,9 +2,9 @@
 
     python benchmarks/rehearsal.py                  dumps of 200 and 2,000 jobs
     python benchmarks/rehearsal.py --jobs 15
-    python benchmarks/rehearsal.py export.yaml      your own files
+    python benchmarks/rehearsal.py export.yaml      your own files or folders
 
-Run it twice: the first run also builds the releases. Memory is the sum of the resident sets of every process.
+Run it twice: the first run also builds the releases. Memory is the peak of all processes, with shared pages counted once.
 """
 
 import argparse
@@ -62,7 +62,7 @@ def resident(process):
     with contextlib.suppress(psutil.Error):
         for each in (process, *process.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
-                total += each.memory_info().rss
+                total += each.memory_full_info().pss
     return total
 
 
@@ -73,11 +73,11 @@ def measure(files, upgrade, out):
     while process.poll() is None:
         peak = max(peak, resident(process))
         with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait(0.5)
+            process.wait(2)
     wall, cpu = time.monotonic() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     record = json.loads((out / "rehearsal.json").read_text())
     jobs = [each for each in record["objects"] if each["is_job"]]
-    size = sum(Path(file).stat().st_size for file in files) / 1e6
+    size = sum(each.stat().st_size for file in map(Path, files) for each in (file, *file.rglob("*"))) / 1e6
     print(
         f"{len(jobs)} jobs in {size:.1f} MB, {sum(not each['represented_by'] for each in jobs)} rehearsed: "
         f"{wall:.0f} s, {cpu:.0f} CPU-s on {os.cpu_count()} cores, {peak / 1e9:.2f} GB; "
@@ -90,12 +90,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*")
     parser.add_argument("--jobs", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--to", default=UPGRADE[3], help="for files (default: %(default)s)")
     parser.add_argument("--out", type=Path, help="keep the last report here")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         out, file = arguments.out or Path(folder), Path(folder) / "dump.yaml"
         if arguments.files:
-            measure(arguments.files, UPGRADE, out)
+            measure(arguments.files, [*UPGRADE[:3], arguments.to], out)
         for jobs in [] if arguments.files else arguments.jobs:
             file.write_text(dump(jobs))
             measure([file], UPGRADE, out)

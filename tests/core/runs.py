@@ -25,7 +25,9 @@ def outcomes(report):
 @contextlib.contextmanager
 def under_way(command, until="passed"):
     """A run that has printed that word, and all the processes that it has by then."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    # A shell that starts the tests in the background has them, and so their children, ignore Ctrl-C.
+    heeding = ["env", "--default-signal=INT", *command]
+    with subprocess.Popen(heeding, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             said = []
             while until not in "".join(said[-1:]):

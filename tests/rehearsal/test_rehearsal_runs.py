@@ -26,7 +26,9 @@ from productions import (
 from productions import KUEUE as NEWEST
 
 from ktconform.layout import MANIFESTS
-from ktconform.releases.catalogue import catalogue
+from ktconform.releases import gomodules
+from ktconform.releases.catalogue import catalogue, program
+from ktconform.spec.versions import Version
 
 KUEUE = f"kueue={catalogue()['default']['kueue']}"
 RESTART = ("--from", KUEUE, "--to", KUEUE)
@@ -209,3 +211,13 @@ def test_a_jobset_that_the_new_trainer_builds_differently(rehearse, saved):
     assert result.objects["usual"]["outcome"] == "unaffected"
     assert outcomes(result, "bare")["evict"] == "broken"
     assert any("field is immutable" in error for error in result.objects["bare"]["errors"])
+
+
+@pytest.mark.on_demand
+def test_a_candidate_takes_the_place_of_the_new_release(rehearse, saved):
+    """It is offered as the release that runs already, and is really v0.19.0."""
+    older = gomodules.binary(program("kueue"), Version.parse("v0.19.0"), print)
+    result = rehearse(*ONLY_KUEUE, "--kueue-binary", older, saved(text(*queues(), job("score"))))
+    assert result.code == 0, result.out
+    assert result.record["to"]["kueue"].endswith(f"(candidate {older})")
+    assert "The upgrade breaks no job." in result.record["answer"]["summary"]

@@ -84,7 +84,11 @@ def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     for name in ("kueue", "trainer"):
         about = f"{TITLES[name]}'s feature gates"
         add(f"--{name}-gates", metavar="A=true,B=false", type=_text, action="append", help=about)
-    group = parser.add_argument_group("candidates", "What runs in place of a release. Give --kueue V or the like too.")
+    add_candidate_arguments(parser, "What runs in place of a release. Give --kueue V or the like too.")
+
+
+def add_candidate_arguments(parser: argparse.ArgumentParser, about: str) -> None:
+    group = parser.add_argument_group("candidates", about)
     for name in CONTROLLERS:
         either = group.add_mutually_exclusive_group().add_argument
         either(f"--{name}-binary", metavar="FILE", type=_path, help=f"{TITLES[name]}'s program")

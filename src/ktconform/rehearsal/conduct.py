@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from typing import Any
@@ -52,7 +53,7 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
         evidence = Evidence(Findings(None), [Findings("upgrade", settings=told)], RemedyPlan())
     elif world.jobs or world.judged or world.changes or inventory.has_settings() or new_settings:
         old = _setups(request.old, inventory.settings.on(request.old, say), inventory, world, say)
-        new = _setups(request.new, upgraded, inventory, world, say)
+        new = _setups(request.new, upgraded, inventory, world, say, request.candidates)
         api_versions.note_dropped(old, new, inventory)
         LocalCluster([], request.kubernetes, say).prepare()
         tools.tool("kubectl", say)
@@ -73,9 +74,15 @@ def rehearse(request: Request, inventory: Inventory, new_settings: AllSettings |
 
 
 def _setups(
-    releases: Releases, settings: AllSettings, inventory: Inventory, world: PlannedWorld, say: Say
+    releases: Releases,
+    settings: AllSettings,
+    inventory: Inventory,
+    world: PlannedWorld,
+    say: Say,
+    candidates: Mapping[str, Source] | None = None,
 ) -> dict[str, Setup]:
-    fetched = installs.fetch([Source(name, release) for name, release in releases.items() if release], say)
+    sources = {name: Source(name, release) for name, release in releases.items() if release} | dict(candidates or {})
+    fetched = installs.fetch(list(sources.values()), say)
     return {each.name: setup(each, settings[each.name], world.jobs, inventory.notes) for each in fetched}
 
 

@@ -20,7 +20,7 @@ def compare(
 ) -> Contention | None:
     """None if there is nothing to compare. What it starts is added to `runs` and `pending`, to be called off."""
     request, world, plan = shared.request, shared.world, evidence.remedy_plan
-    if request.old["kueue"] == request.new["kueue"] and not ("kueue" in request.reconfigured or world.changes):
+    if not ("kueue" in request.upgraded | request.reconfigured or world.changes):
         return None
     has_new_timeout = any(each.field.startswith("waitForPodsReady") for each in evidence.runs[0].settings)
     ages = contention.unready_ages(each["kueue"].config for each in (shared.old, shared.new)) if has_new_timeout else []

@@ -30,6 +30,9 @@ def record(request: Request, inventory: Inventory, world: PlannedWorld, evidence
     rehearsal.ktconform, rehearsal.kubernetes = version("ktconform"), f"v{request.kubernetes}"
     rehearsal.order = [name for step in request.steps() for name in step]
     rehearsal.phases = [run.phase for run in runs if run.phase]
+    for name, candidate in request.candidates.items():
+        given = candidate.binary or candidate.image or candidate.manifests
+        rehearsal.new[name] += f" (candidate {given})"
     rehearsal.sources, rehearsal.limits = inventory.sources, wording.LIMITS
     rehearsal.configuration = _configuration(evidence.runs)
     # Only Kueue logs what it loaded.

@@ -1,10 +1,12 @@
 """What the user asks to have rehearsed."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from ktconform.dialects.launch import check_local
 from ktconform.errors import BadInput
 from ktconform.releases.catalogue import NONE, choose
+from ktconform.releases.installs import Source
 from ktconform.spec.versions import CONTROLLERS, TITLES, Releases
 
 SAMPLE_FROM = "kueue=v0.15.0,trainer=v2.1.0"
@@ -26,6 +28,12 @@ class Request:
     reconfigured: frozenset[str] = frozenset()
     """The controllers that `--to-config` has settings for. They are restarted even if their release stays."""
     contention: bool = True
+    candidates: Mapping[str, Source] = field(default_factory=dict)
+    """What takes the place of a new release."""
+
+    @property
+    def upgraded(self) -> set[str]:
+        return {name for name in self.old if self.old[name] != self.new[name] or name in self.candidates}
 
     def steps(self, order: str = "") -> list[list[str]]:
         """The controllers that are upgraded together. Trainer's manifests bring JobSet along.
@@ -33,7 +41,7 @@ class Request:
         With the same releases on both sides, all are restarted, as a change of configuration needs.
         """
         present = [name for name in ORDERS[order or self.order] if self.old[name]]
-        upgraded = {name for name in present if self.old[name] != self.new[name]}
+        upgraded = self.upgraded
         changing = [name for name in present if name in upgraded | self.reconfigured] if upgraded else present
         kueue, rest = [name for name in changing if name == "kueue"], [name for name in changing if name != "kueue"]
         return [step for step in ((kueue, rest) if changing[0] == "kueue" else (rest, kueue)) if step]

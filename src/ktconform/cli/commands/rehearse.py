@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ktconform.cli.cluster_options import scale_factor
+from ktconform.cli.cluster_options import add_candidate_arguments, scale_factor
 from ktconform.cli.commands import Commands
 from ktconform.cli.console import say
 from ktconform.errors import BadInput
@@ -15,6 +15,8 @@ from ktconform.errors import BadInput
 if TYPE_CHECKING:
     from ktconform.rehearsal.inputs.inventory import Inventory
     from ktconform.rehearsal.request import Request
+    from ktconform.releases.installs import Source
+    from ktconform.spec.versions import Releases
 
 _OUT = Path("ktconform-out")
 _EXAMPLE = """\
@@ -53,6 +55,7 @@ def register(commands: Commands) -> None:
     add("--no-contention", action="store_true", help="do not compare who is admitted and preempted")
     add("--kubernetes", metavar="V", help="the Kubernetes release, such as 1.34")
     add("--timeout-scale", type=scale_factor, default=1.0, metavar="N", help="stretch every wait N times")
+    add_candidate_arguments(parser, "What to upgrade to, in place of the release that --to names.")
     add = parser.add_argument_group("output").add_argument
     add("--accept", action="append", default=[], metavar="GAP", help="answer in spite of this gap; may be repeated")
     add("--out", type=Path, metavar="DIR", help=f"default: {_OUT}")
@@ -139,8 +142,9 @@ def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
         timeout_scale=arguments.timeout_scale,
         accepted=gaps,
         contention=not arguments.no_contention,
+        candidates=_candidates(arguments, new),
     )
-    if request.interval and (old == new or len(request.steps()) < 2):
+    if request.interval and (not request.upgraded or len(request.steps()) < 2):
         raise BadInput("--interval: there is none, unless both Kueue and Trainer or JobSet are upgraded")
     inventory.settings = inventory.settings.on(old, say)
     if arguments.to_config is not None:
@@ -148,6 +152,25 @@ def _read(arguments: argparse.Namespace) -> tuple["Request", "Inventory"]:
         request = replace(request, reconfigured=frozenset(name for name, each in settings.items() if each.is_given))
     trials.add(inventory, old, say)
     return request, inventory
+
+
+def _candidates(arguments: argparse.Namespace, new: "Releases") -> dict[str, "Source"]:
+    from ktconform.rehearsal.request import pairs
+    from ktconform.releases.images import Reference
+    from ktconform.releases.installs import Source
+
+    found, named = {}, pairs("--to", arguments.new) if arguments.new else {}
+    for name, version in new.items():
+        binary, image, manifests = (
+            getattr(arguments, f"{name}_{part}", None) for part in ("binary", "image", "manifests")
+        )
+        if binary or image or manifests:
+            if not (version and name in named):
+                raise BadInput(f"a candidate for {name} needs the release that it is to be, as in --to {name}=V")
+            if image:
+                Reference.parse(image)
+            found[name] = Source(name, version, binary, image or "", manifests)
+    return found
 
 
 def _running(inventory: "Inventory", given: dict[str, str], new: dict[str, str]) -> dict[str, str]:

@@ -96,10 +96,12 @@ class LocalCluster(Cluster):
             user=self._user if sources == self.workers.managers else None,
         )
 
-    def prepare(self) -> None:
+    def prepare(self, fetched: Sequence[Install] = ()) -> None:
+        """Those that are `fetched` take the place of their controllers' sources."""
         machine.check_runs_local_cluster()
-        *controllers, self._kwok = installs.fetch(self._sources, self._say)
-        self._installs = {install.name: install for install in controllers}
+        missing = [source for source in self._sources if all(source.name != each.name for each in fetched)]
+        *controllers, self._kwok = installs.fetch(missing, self._say)
+        self._installs = {install.name: install for install in (*fetched, *controllers)}
         self._provisioning_crd = provisioning.crd(self._sources, self._say)
         self._etcd = tools.tool("etcd", self._say)
         self._server = tools.kubernetes_server(self._kubernetes, self._say)

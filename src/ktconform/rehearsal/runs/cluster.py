@@ -63,7 +63,7 @@ class UpgradableCluster:
 
     def start(self) -> list[Setting]:
         """Starts the old releases. One that refuses the user's settings is run without them, and that is returned."""
-        self._local.prepare()
+        self._local.prepare([setup.install for setup in self.setups.values()])
         self._local.provide(add_ons := [source.name for source in self._extras.add_ons])
         self._local.boot(self._extras.crds)
         self.api = self._local.api
@@ -130,7 +130,7 @@ class UpgradableCluster:
             name = setup.install.name
             controller = self._local.controllers[name]
             was = shipped.of_kind(controller.manifests(), *_WEBHOOKS)
-            if controller.install.version != setup.install.version:
+            if controller.install != setup.install:
                 controller.install = setup.install
                 self._install(setup)
             kept = set(map(describe, controller.manifests()))
