@@ -4,7 +4,7 @@
     python benchmarks/rehearsal.py --jobs 15
     python benchmarks/rehearsal.py export.yaml      your own files or folders
 
-Run it twice: the first run also builds the releases. Memory is the peak of all processes, with shared pages counted once.
+Run it twice: the first run also builds the releases. Memory is the peak of all processes, shared pages counted once.
 """
 
 import argparse

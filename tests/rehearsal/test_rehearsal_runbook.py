@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from productions import configuration, exported, job, obj, queues, runtime, text, trainjob
+from productions import configuration, exported, job, obj, part, queues, runtime, text, trainjob
 
 from ktconform.clusters import shipped
 from ktconform.kube.objects import dig
@@ -27,7 +27,7 @@ from ktconform.releases.tools import tool
 OLD, NEW = "kueue=v0.15.0,trainer=v2.1.0", "kueue={kueue},trainer={trainer}".format(**catalogue()["default"])
 OVERRIDE = {
     "targetJobs": [{"name": "node"}],
-    "spec": {"containers": [{"name": "node", "env": [{"name": "TOKEN", "value": "hunter2 $(x) \"'\\"}]}]},
+    "spec": {"containers": [{"name": "side", "env": [{"name": "TOKEN", "value": "hunter2 $(x) \"'\\"}]}]},
 }
 
 
@@ -161,15 +161,17 @@ def test_the_written_runbook_upgrades_a_fresh_copy_and_takes_it_back(rehearse, s
     paused = trainjob("paused")
     paused["metadata"]["annotations"] = {"ktconform.example/state": "paused"}
     own = trainjob("own", podTemplateOverrides=[OVERRIDE], labels={"team": "a"})
+    with_sidecar = runtime(parts=[node := part("node", "trainer")])
+    node["template"]["spec"]["template"]["spec"]["containers"].append({"name": "side", "image": "example.com/side"})
     config = configuration(featureGates={"LendingLimit": True})
-    objects = [*queues(gpus=3), runtime(), trainjob("plain"), own, job("batch"), trainjob("waits"), paused, config]
+    objects = [*queues(gpus=3), with_sidecar, trainjob("plain"), own, job("batch"), trainjob("waits"), paused, config]
     result = rehearse("--from", OLD, "--to", NEW, "--no-contention", saved(text(*objects)))
     assert result.record["answer"]["word"] == "safe-after-steps", result.out
     assert "the removed gate `LendingLimit`" in result.record["answer"]["summary"]
     assert "hunter2" not in result.written + result.out
 
     def has_its_override(view):
-        variables = view.running[0]["spec"]["containers"][0]["env"]
+        variables = view.running[0]["spec"]["containers"][1].get("env", [])
         return "TOKEN" in [each["name"] for each in variables] and view.jobsets[0]["metadata"]["labels"]["team"] == "a"
 
     shared = states[0]

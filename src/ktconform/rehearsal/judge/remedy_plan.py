@@ -32,6 +32,8 @@ class RemedyPlan:
     """The `apiVersion` and `spec` that the API server converts those to whose own version is no longer served."""
     settings: dict[str, list[str]] = field(default_factory=dict)
     """By controller, what to change in its settings as it is upgraded."""
+    untried: set[Ref] = field(default_factory=set)
+    """The jobs of which no true copy could be made, so that it is not known what they need."""
 
     def __bool__(self) -> bool:
         return bool(self.delete or self.pause or self.edits or self.settings)
@@ -77,7 +79,7 @@ class RemedyPlan:
 
 
 def plan_remedy(world: PlannedWorld, upgraded: Findings, checks: dict[Ref, list[Check]]) -> RemedyPlan:
-    remedy_plan = RemedyPlan()
+    remedy_plan = RemedyPlan(untried=set(upgraded.unbuilt))
     for setting in upgraded.settings:
         if setting.corrected or (checks and setting.field == "crds"):
             remedy_plan.settings.setdefault(setting.controller, []).append(setting.remedy)

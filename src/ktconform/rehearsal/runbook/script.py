@@ -38,10 +38,11 @@ def render(
         return "\n".join(f"{name} {setups[name].install.version}" for name in names)
 
     steps = request.steps("kueue-first")
+    tried = [ref for ref in members if ref not in plan.untried]
     data = {
         "RELEASES": " ".join(f"{name}:{old[name].install.version}:{new[name].install.version}" for name in old),
         "RUNNING": releases(old, old),
-        "REHEARSED": "\n".join(_id(ref) for ref in with_members(members) if ref.kind == "TrainJob"),
+        "REHEARSED": "\n".join(_id(ref) for ref in with_members(tried) if ref.kind == "TrainJob"),
         "PAUSE": "\n".join(map(_id, with_members(plan.pause))),
         "DELETE": "\n".join(f"{_resource(ref)} {_id(ref)}" for ref in with_members(plan.delete)),
         "CONVERTS": "yes" * bool(plan.patch),

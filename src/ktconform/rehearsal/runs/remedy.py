@@ -41,7 +41,11 @@ class Operator:
             "KUBECONFIG": cluster.access.kubeconfig,
             "PATH": f"{kubectl.parent}:{os.environ.get('PATH', os.defpath)}",
         }
-        options = f"--context={cluster.access.context}", f"--timeout={round(_WAIT_SECONDS * cluster.scale)}"
+        options = (
+            f"--context={cluster.access.context}",
+            f"--timeout={round(_WAIT_SECONDS * cluster.scale)}",
+            "--unrehearsed=leave",
+        )
         child = self._processes.spawn("the runbook", ["bash", script.FILE, *options, *arguments], log, env)
         while child.returncode is None:
             try:
