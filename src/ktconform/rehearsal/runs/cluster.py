@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 
 from ktconform.clusters import gates, shipped
 from ktconform.clusters.local.cluster import LocalCluster
@@ -11,6 +12,7 @@ from ktconform.kube.access import Access
 from ktconform.kube.api import SERVER, Api, Resource
 from ktconform.kube.objects import Obj, describe, name_of
 from ktconform.kube.watch import can_watch
+from ktconform.model.controllers import CONTROLLER_TABLE
 from ktconform.rehearsal import kinds
 from ktconform.rehearsal.model import Setting
 from ktconform.rehearsal.plan.configs import Setup
@@ -67,7 +69,7 @@ class UpgradableCluster:
         self._local.provide(add_ons := [source.name for source in self._extras.add_ons])
         self._local.boot(self._extras.crds)
         self.api = self._local.api
-        self.dialect = Dialect.of(self.api)
+        self._read_dialect()
         self.canaries = ClusterCanaries(self.api, _ANSWER_SECONDS * self.scale)
         for name in self.setups:
             self._launch(self.setups[name])
@@ -80,6 +82,11 @@ class UpgradableCluster:
         self._old_gates = {name: each.gates for name, each in self._local.controllers.items()}
         self.canaries.create(self.dialect)
         return refusals
+
+    def _read_dialect(self) -> None:
+        found = Dialect.of(self.api)
+        add_ons = {source.name: CONTROLLER_TABLE[source.name].add_on for source in self._extras.add_ons}
+        self.dialect = replace(found, versions=found.versions | add_ons)
 
     def abandon(self) -> None:
         """Makes the next wait fail. Safe from any thread."""
@@ -136,7 +143,7 @@ class UpgradableCluster:
             kept = set(map(describe, controller.manifests()))
             leftovers += [(name, obj) for obj in was if describe(obj) not in kept]
             self._launch(setup)
-        self.dialect = Dialect.of(self.api)
+        self._read_dialect()
         self.canaries.restart(self.dialect)
 
         def works(name: str) -> bool:

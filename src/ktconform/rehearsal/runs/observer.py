@@ -9,7 +9,7 @@ from ktconform.errors import Outage
 from ktconform.kube.errors import Refused
 from ktconform.kube.history import Change, History
 from ktconform.kube.objects import Obj, controller_of, describe, dig, is_deleting, owners_of, uid_of
-from ktconform.model.kinds import KINDS, SUSPENDABLE
+from ktconform.model.kinds import KINDS
 from ktconform.observe.checks import CheckResult
 from ktconform.observe.snapshot import is_suspended
 from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
@@ -142,7 +142,7 @@ class JobObserver(Observer):
         if not self._await_kubernetes() and self._mark() == mark:
             asked = self.history.now()
             queued = {view.kind for view in self.views.values() if view.workloads}
-            self._cluster.canaries.catch_up(queued.intersection(SUSPENDABLE))
+            self._cluster.canaries.catch_up({kind for kind in queued if KINDS[kind].status_by})
             longer = min(3 * (self.history.now() - asked), self.timeouts.patience)
             self._wait(lambda: self._check() or CheckResult(self._mark() != mark, ""), longer)
         return []
