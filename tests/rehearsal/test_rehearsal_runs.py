@@ -49,7 +49,7 @@ def test_a_new_configuration_breaks_one_kind_of_job_and_no_other(rehearse, saved
     )
     before = configuration("batch/job", *frameworks, version="v1beta1")
     files = saved(text(*varied(), *unready, before)), saved(text(configuration(*frameworks)), "new.json")
-    result = rehearse(*RESTART, "--no-remedy", "--to-config", files[1], files[0])
+    result = rehearse(*RESTART, "--no-remedy", "--no-contention", "--to-config", files[1], files[0])
 
     assert result.code == 1
     assert result.record["problems"] == []

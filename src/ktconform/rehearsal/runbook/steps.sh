@@ -91,7 +91,8 @@ survey() {
 
 # deployments CONTROLLER RELEASE: $now/deployments gets those that run it.
 deployments() {
-  local image="(^|[ /])$(image_of "$1"):${2//./[.]}(@| |\$)"
+  local image
+  image="(^|[ /])$(image_of "$1"):${2//./[.]}(@| |\$)"
   list deployments "$ID {.spec.template.spec.containers[*].image}" >"$now/images"
   awk -v image="$image" '$0 ~ image { print $1 }' "$now/images" >"$now/deployments"
 }
