@@ -27,6 +27,12 @@ inputs:
     description: A folder with a subfolder for each shard's reports. They are merged and judged, and nothing is run.
   baseline:
     description: An earlier report.json. Only what is worse than it fails the job.
+  candidate:
+    description: The flags that say what is tested, such as `--kueue-binary FILE --kueue-manifests PATH`.
+  base:
+    description: The like flags for what it must be no worse than. That is run first, and is the baseline.
+  explore-minutes:
+    description: Explores for this long on a local cluster, in place of a run. A new finding fails the job.
   arguments:
     description: More flags of `ktconform run`, such as `--kueue-image REF`. Quotes group words; nothing is expanded.
   out:
@@ -41,7 +47,7 @@ outputs:
     description: 0 passed, 1 violated, 2 bad input, 3 could not test.
     value: ${{ steps.run.outputs.exit-code }}
   report:
-    description: The path of report.json; empty if the run wrote none.
+    description: The path of report.json, or of exploration.json; empty if the run wrote none.
     value: ${{ steps.run.outputs.report }}
 
 runs:
@@ -95,11 +101,24 @@ runs:
       SHARD: ${{ inputs.shard }}
       MERGE: ${{ inputs.merge }}
       BASELINE: ${{ inputs.baseline }}
+      CANDIDATE: ${{ inputs.candidate }}
+      BASE: ${{ inputs.base }}
+      EXPLORE_MINUTES: ${{ inputs.explore-minutes }}
       ARGUMENTS: ${{ inputs.arguments }}
       OUT: ${{ inputs.out }}
     run: |
       ktconform=$RUNNER_TEMP/ktconform/bin/ktconform
-      flags=(run --cluster="$CLUSTER" ${KUEUE:+--kueue="$KUEUE"} ${TRAINER:+--trainer="$TRAINER"})
+      split() {
+        xargs --no-run-if-empty printf '%s\0' <<<"$2" >"$RUNNER_TEMP/ktconform-arguments"
+        mapfile -d '' "$1" <"$RUNNER_TEMP/ktconform-arguments"
+      }
+      declare -a more candidate base
+      split more "$ARGUMENTS"
+      split candidate "$CANDIDATE"
+      split base "$BASE"
+      flags=(run --cluster="$CLUSTER")
+      if [ -n "$EXPLORE_MINUTES" ]; then flags=(explore --minutes="$EXPLORE_MINUTES"); fi
+      flags+=(${KUEUE:+--kueue="$KUEUE"} ${TRAINER:+--trainer="$TRAINER"})
       flags+=(${JOBSET:+--jobset="$JOBSET"} ${KUEUE_CONFIG:+--kueue-config="$KUEUE_CONFIG"} ${SHARD:+--shard="$SHARD"})
       flags+=(${KUEUE_GATES:+--kueue-gates="$KUEUE_GATES"} ${TRAINER_GATES:+--trainer-gates="$TRAINER_GATES"})
       flags+=(${PROFILE:+--profile="$PROFILE"})
@@ -108,13 +127,25 @@ runs:
         mapfile -d '' shards < <(find "$MERGE" -maxdepth 2 -name report.json -print0)
         flags=(merge "${shards[@]}")
       fi
+      if [ -n "$BASE" ]; then
+        if [ -n "$BASELINE$MERGE$EXPLORE_MINUTES" ]; then
+          echo "::error::The input base does not go with baseline, merge or explore-minutes."
+          echo "exit-code=2" >>"$GITHUB_OUTPUT"
+          exit 2
+        fi
+        # The base's own violations fail nothing. If it leaves no report, the next run exits 2.
+        BASELINE=$OUT-base/report.json
+        rm -f -- "$BASELINE"
+        "$ktconform" "${flags[@]}" "${more[@]}" "${base[@]}" --out="$OUT-base" || true
+      fi
       flags+=(${BASELINE:+--baseline="$BASELINE"})
-      xargs --no-run-if-empty printf '%s\0' <<<"$ARGUMENTS" >"$RUNNER_TEMP/ktconform-arguments"
-      mapfile -d '' more <"$RUNNER_TEMP/ktconform-arguments"
       code=0
-      "$ktconform" "${flags[@]}" "${more[@]}" --out="$OUT" || code=$?
+      "$ktconform" "${flags[@]}" "${more[@]}" "${candidate[@]}" --out="$OUT" || code=$?
       echo "exit-code=$code" >>"$GITHUB_OUTPUT"
-      if [ "$OUT/report.json" -nt "$RUNNER_TEMP/ktconform-arguments" ]; then
+      if [ "$OUT/exploration.json" -nt "$RUNNER_TEMP/ktconform-arguments" ]; then
+        echo "report=$OUT/exploration.json" >>"$GITHUB_OUTPUT"
+        echo "The exploration ended with exit code $code. Its page and findings are in the artifact." >>"$GITHUB_STEP_SUMMARY"
+      elif [ "$OUT/report.json" -nt "$RUNNER_TEMP/ktconform-arguments" ]; then
         echo "report=$OUT/report.json" >>"$GITHUB_OUTPUT"
         "$ktconform" report --format github -- "$OUT/report.json"
         "$ktconform" report --format markdown -- "$OUT/report.json" >>"$GITHUB_STEP_SUMMARY"

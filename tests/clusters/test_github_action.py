@@ -12,8 +12,9 @@ from ktconform.layout import SUITE
 ACTION = yaml.safe_load((SUITE / "action.yml").read_text())
 # Notes its arguments and copies a prepared report, where `run` would start a cluster. `report` is the real one.
 PROGRAM = f"""#!/bin/bash
-[ "$1" = run ] || exec {sys.executable} -m ktconform "$@"
+[[ $1 = run || $1 = explore ]] || exec {sys.executable} -m ktconform "$@"
 printf '%s\\n' "$@" >arguments
+echo "$*" >>commands
 [ -f prepared.json ] || exit 2
 mkdir -p "$OUT"
 until [ "$OUT/report.json" -nt arguments ]; do cp prepared.json "$OUT/report.json"; done
@@ -84,6 +85,24 @@ def test_settings_features_and_the_shard_are_passed_on(tmp_path):
 def test_the_profiles_are_passed_on(tmp_path):
     run_step(tmp_path, PROFILE="default,kinds")
     assert (tmp_path / "arguments").read_text().splitlines()[2:-1] == ["--profile=default,kinds"]
+
+
+def test_the_base_runs_first_on_the_same_shard_and_is_the_baseline(tmp_path):
+    run_step(tmp_path, SHARD="1/2", ARGUMENTS="--only=TOL", CANDIDATE="--kueue-binary new", BASE="--kueue-binary old")
+    assert (tmp_path / "commands").read_text().splitlines() == [
+        "run --cluster=kind --shard=1/2 --only=TOL --kueue-binary old --out=o ut-base",
+        "run --cluster=kind --shard=1/2 --baseline=o ut-base/report.json --only=TOL --kueue-binary new --out=o ut",
+    ]
+
+
+def test_a_base_beside_a_baseline_is_refused(tmp_path):
+    done = run_step(tmp_path, BASE="--kueue-binary old", BASELINE="report.json")
+    assert (done.returncode, (tmp_path / "commands").exists()) == (2, False)
+
+
+def test_an_exploration_takes_the_place_of_the_run(tmp_path):
+    run_step(tmp_path, EXPLORE_MINUTES="5", CANDIDATE="--kueue-binary new")
+    assert (tmp_path / "commands").read_text() == "explore --minutes=5 --kueue-binary new --out=o ut\n"
 
 
 def test_a_merge_with_a_shard_missing_fails_the_step(tmp_path):
