@@ -5,7 +5,7 @@ import math
 import pytest
 from productions import configuration, job, queues, text
 
-from ktconform.rehearsal.judge.contention import Moment, Trace, first_difference, timeout_seen
+from ktconform.rehearsal.judge.contention import Moment, Trace, events_until_difference, first_difference, timeout_seen
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.contention import unready_ages
 from ktconform.releases.catalogue import catalogue
@@ -18,6 +18,7 @@ def test_only_the_first_difference_counts():
     old = Trace([Moment("at first", {A: "runs", B: "waits"}), Moment("then", {A: "runs"}), Moment("last", {B: "runs"})])
     new = Trace([old.moments[0], Moment("then", {A: "is preempted"}), Moment("last", {B: "waits"})])
     assert first_difference(old, old) == {}
+    assert events_until_difference(old, new) == 2
     seen = {ref: check.seen for ref, check in first_difference(old, new).items()}
     assert seen == {A: "then, it is preempted, where without the upgrade it runs"}
 

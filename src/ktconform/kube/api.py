@@ -247,9 +247,10 @@ class Api:
         query = {"fieldManager": manager, "fieldValidation": "Strict", "force": str(force).lower()}
         return self.request("PATCH", self.path_of(obj), obj, query, {"Content-Type": APPLY})
 
-    def delete(self, obj: Obj, propagation: str = "Background") -> None:
-        """Deletes an object. One that is gone already is no error."""
-        path, body = self.path_of(obj), {"propagationPolicy": propagation}
+    def delete(self, obj: Obj, propagation: str = "Background", *, at_once: bool = False) -> None:
+        """Deletes an object, `at_once` with no grace period. One that is gone already is no error."""
+        path = self.path_of(obj)
+        body: Obj = {"propagationPolicy": propagation, **({"gracePeriodSeconds": 0} if at_once else {})}
         try:
             with self._watching("DELETE", path, body, {}):
                 self.open("DELETE", path, body)

@@ -1,4 +1,4 @@
-"""A whole rehearsal: the runs, two at a time."""
+"""A whole rehearsal: the runs, two at a time, and then the contests."""
 
 import contextlib
 import time
@@ -94,7 +94,7 @@ def _perform(shared: SharedState) -> Evidence:
     control, remedied = RehearsalRun(shared, None), RehearsalRun(shared, "remedy")
     runs = [RehearsalRun(shared, phase) for phase in phases]
     evidence = Evidence(control.findings, [run.findings for run in runs], RemedyPlan())
-    pool = ThreadPoolExecutor(2)
+    pool, contest_pool = ThreadPoolExecutor(2), ThreadPoolExecutor(2)
     pending: list[Future[Any]] = []
     contending: list[RehearsalRun] = []
     try:
@@ -122,7 +122,9 @@ def _perform(shared: SharedState) -> Evidence:
         else:
             _call_off(shared, [remedied])
         if request.contention and control.findings.complete and runs[0].findings.complete:
-            evidence.contention = contests.compare(shared, evidence, pool, contending, pending)
+            for each in pending[: 1 + len(runs)]:
+                each.result()
+            evidence.contention = contests.compare(shared, evidence, contest_pool, contending, pending)
         for each in pending:
             each.result()
     except KeyboardInterrupt:
@@ -130,6 +132,7 @@ def _perform(shared: SharedState) -> Evidence:
     finally:
         _wind_down(shared, [control, *runs, remedied, *contending], pending)
         pool.shutdown(wait=False)
+        contest_pool.shutdown(wait=False)
     return evidence
 
 

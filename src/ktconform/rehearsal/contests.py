@@ -6,7 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from ktconform.kube.objects import Obj
-from ktconform.rehearsal.judge.contention import Contention, Trace, first_difference, timeout_seen
+from ktconform.rehearsal.judge.contention import (
+    Contention,
+    Trace,
+    events_until_difference,
+    first_difference,
+    timeout_seen,
+)
 from ktconform.rehearsal.judge.verdicts import Evidence
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan import contention
@@ -52,7 +58,8 @@ def compare(
             return Contention(result.jobs, failure=next(filter(None, why), "it was cut short"))
         found = first_difference(old, new)
         result.checks = {ref: check for ref, check in found.items() if not number or result.checks.get(ref) == check}
-        result.timeout, programme = result.timeout or timeout_seen(old, new), replace(programme, ages=[])
+        result.timeout = result.timeout or timeout_seen(old, new)
+        programme = replace(programme, ages=[], events=events_until_difference(old, new))
         if not result.checks:
             break
     return result

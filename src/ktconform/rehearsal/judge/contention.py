@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from ktconform.rehearsal.judge.views import JobView
 from ktconform.rehearsal.kinds import Ref
@@ -68,6 +69,12 @@ def first_difference(old: Trace, new: Trace) -> dict[Ref, Check]:
             in_order = sorted(differing.items(), key=lambda each: not each[0].name.endswith(URGENT_COPY))
             return dict(_told(now.event, ref, *pair) for ref, pair in in_order)
     return {}
+
+
+def events_until_difference(old: Trace, new: Trace) -> int:
+    """How many events a repetition needs, to show the first difference again."""
+    alike = takewhile(lambda pair: pair[0] == pair[1], zip(old.moments, new.moments, strict=False))
+    return len(list(alike)) + 1
 
 
 def _told(event: str, ref: Ref, before: str, after: str) -> tuple[Ref, Check]:

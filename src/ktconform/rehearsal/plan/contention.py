@@ -27,6 +27,8 @@ class Programme:
     """Those of which a more urgent copy then arrives."""
     ages: list[int]
     """The seconds for which a Job's Pod is to have been unready, in ascending order."""
+    events: int | None = None
+    """After how many events it ends, if not after the last."""
 
 
 def programme(world: PlannedWorld, copies: Mapping[Ref, JobView], ages: list[int]) -> Programme | None:

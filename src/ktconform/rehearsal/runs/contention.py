@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from ktconform.dialects import marks
 from ktconform.kube.errors import Refused
@@ -40,7 +41,7 @@ class Contest:
         hold(self._copy)
         self._copy.queues.release()
         self._copy.cluster.canaries.catch_up()
-        moments = [self._moment(event) for event in self._events()]
+        moments = [self._moment(event) for event in islice(self._events(), self._programme.events)]
         return Trace(moments, self._evicted_after(self._programme.ages) if self._programme.ages else None)
 
     def _events(self) -> Iterator[str]:
@@ -58,7 +59,7 @@ class Contest:
             if whereabouts(view, self._rules) and (
                 nodes := {dig(pod, "spec.nodeName") for pod in view.running} - {None}
             ):
-                self._lose(min(nodes), view)
+                self._lose(min(nodes))
                 yield f"when the node {min(nodes)} is lost under {ref}"
                 break
         for _ in range(_MOST_ENDS):
@@ -98,14 +99,13 @@ class Contest:
         kind = {"apiVersion": cluster.dialect.versions["kueue"], "kind": "WorkloadPriorityClass"}
         cluster.api.create(kind | {"metadata": {"name": _URGENT}, "value": 10**9 - 1})
 
-    def _lose(self, node: str, view: JobView) -> None:
-        """Deletes a node and the job's Pods on it. They are untracked first, so that no retry is spent."""
-        api = self._copy.cluster.api
+    def _lose(self, node: str) -> None:
+        """Deletes a node and its Pods, as Kubernetes does after a minute. No job spends a retry on them."""
         self._next_second()
-        api.delete({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node}})
-        for pod in view.running:
+        self._copy.cluster.api.delete({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node}})
+        for pod in [pod for view in self._copy.observer.views.values() for pod in view.pods]:
             if dig(pod, "spec.nodeName") == node:
-                self._copy.delete_untracked(pod)
+                self._copy.delete_untracked(pod, at_once=True)
 
     def _moment(self, event: str) -> Moment:
         observer = self._copy.observer

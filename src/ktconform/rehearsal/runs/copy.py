@@ -142,11 +142,11 @@ class Copy:
     def set_ready(self, pod: Obj, ready: bool) -> None:
         self.patch(pod, {"status": {"conditions": [{"type": "Ready", "status": str(ready)}]}}, "status")
 
-    def delete_untracked(self, pod: Obj) -> None:
+    def delete_untracked(self, pod: Obj, *, at_once: bool = False) -> None:
         """Deletes a Pod so that its loss spends none of its Job's retries, and starts no back-off."""
         if _JOB_TRACKING in (finalizers := pod["metadata"].get("finalizers", [])):
             self.patch(pod, {"metadata": {"finalizers": [each for each in finalizers if each != _JOB_TRACKING]}})
-        self.cluster.api.delete(pod)
+        self.cluster.api.delete(pod, at_once=at_once)
 
     def remove(self, job: Job) -> None:
         uid = self.uids.pop(job.ref)
