@@ -59,7 +59,9 @@ def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tes
         return found
 
     with lease.RunLease(staging.access, "live", print):
-        before = staging.objects().keys()
+        # Kubernetes gives the live run's namespace its ServiceAccount a moment later.
+        account = {f"ServiceAccount {lease.marker_name('live')}/default"}
+        before = staging.objects().keys() | account
         command = [sys.executable, "-m", "ktconform", "run", *tester, "--only", "founding", "--yes"]
         with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as run:
             try:
@@ -75,7 +77,7 @@ def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tes
         cleaned = ktconform("clean", *tester)
         assert cleaned.code == 0, cleaned.said
         assert "Run live is alive" in cleaned.said
-        assert staging.objects().keys() == before
+        assert staging.objects().keys() | account == before
 
 
 def test_a_run_on_another_machine_is_alive_only_while_it_shows_a_pulse(staging, monkeypatch):
