@@ -50,6 +50,13 @@ def test_the_outcomes_are_those_of_a_local_run_and_nothing_changes(only, staging
 
 def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tester, ktconform, tmp_path):
     api = staging.api
+    patiently = Retrying(stop=stop_after_delay(120), wait=wait_fixed(0.1), reraise=True)
+
+    def objects_with_live_account():
+        """Kubernetes gives a namespace its ServiceAccount a moment after the namespace is made."""
+        found = staging.objects().keys()
+        assert f"ServiceAccount {lease.marker_name('live')}/default" in found
+        return found
 
     def busy_namespace():
         namespaces = {name_of(each) for each in api.list(NAMESPACES, labelSelector=f"{RUN_LABEL},{RUN_LABEL}!=live")}
@@ -59,13 +66,11 @@ def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tes
         return found
 
     with lease.RunLease(staging.access, "live", print):
-        # Kubernetes gives the live run's namespace its ServiceAccount a moment later.
-        account = {f"ServiceAccount {lease.marker_name('live')}/default"}
-        before = staging.objects().keys() | account
+        before = patiently(objects_with_live_account)
         command = [sys.executable, "-m", "ktconform", "run", *tester, "--only", "founding", "--yes"]
         with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as run:
             try:
-                namespace = Retrying(stop=stop_after_delay(120), wait=wait_fixed(0.1), reraise=True)(busy_namespace)
+                namespace = patiently(busy_namespace)
             finally:
                 run.kill()
         metadata = {"name": "held", "namespace": namespace, "finalizers": ["ktconform.example/hold"]}
@@ -77,7 +82,7 @@ def test_clean_removes_a_killed_runs_objects_and_spares_a_live_runs(staging, tes
         cleaned = ktconform("clean", *tester)
         assert cleaned.code == 0, cleaned.said
         assert "Run live is alive" in cleaned.said
-        assert staging.objects().keys() | account == before
+        assert staging.objects().keys() == before
 
 
 def test_a_run_on_another_machine_is_alive_only_while_it_shows_a_pulse(staging, monkeypatch):
