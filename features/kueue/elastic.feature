@@ -13,7 +13,7 @@ Feature: Elastic jobs
     Scenario: It goes from one Pod to two in a quota of two
       Given a queue with quota "cpu=2"
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
-      And "train" is running
+      And "train" stays running
       When "train" is given parallelism 2
       Then "train" has 2 running Pods
       And "train" has Workload slices "finished, admitted" in that order
@@ -36,7 +36,7 @@ Feature: Elastic jobs
     Scenario: A second Pod stays gated in a quota of one
       Given a queue with quota "cpu=1"
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
-      And "train" is running
+      And "train" stays running
       When "train" is given parallelism 2
       Then "train" has Workload slices "admitted, pending" in that order
       And "train" has 2 Pods
@@ -75,9 +75,9 @@ Feature: Elastic jobs
     Scenario: The finished slice is deleted between two steps of growth
       Given a queue
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
-      And "train" is running
+      And "train" stays running
       And "train" is given parallelism 2
-      And "train" has 2 running Pods
+      And "train" keeps 2 running Pods
       And "train" has Workload slices "finished, admitted" in that order
       When someone deletes the finished Workloads of "train"
       And "train" is given parallelism 3
@@ -148,8 +148,31 @@ Feature: Elastic jobs
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
       And the Workload of "train" is reserved
       And the check of "train" turns Ready
-      And "train" is running
+      And "train" stays running
       When "train" is given parallelism 2
       Then "train" has Workload slices "reserved" among others
       And "train" has 2 Pods
       And "train" has never had 2 running Pods
+
+  @ELA-08
+  Rule: An elastic job that grows as soon as it has started gets its new Pods
+    The other rules let the controllers come to rest before a job grows, so that they do not run into this.
+
+    Source: kueue:pkg/controller/elasticjobs/elastic_job_ungater.go, kueue:pkg/workloadslicing/workloadslicing.go
+    Known violation: Of two slices that were made in the same second, the older may count as the latest, and the new Pod stays gated
+      Harm: job stuck
+      In: Kueue from v0.18.5, v0.19.1
+      Step: "train" has 2 running Pods
+      Seen: 1 running Pod
+      Report: none known
+      Racy: their uids break the tie, and Kueue must look for gated Pods before it has finished the older slice
+
+    @ELA-08/at-once
+    Scenario: It grows at once, and the quota for it comes later
+      Given a queue with quota "cpu=1"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And the Workload of "train" is admitted
+      When "train" is given parallelism 2
+      And "train" keeps Workload slices "admitted, pending" in that order
+      And the queue is given quota "cpu=2"
+      Then "train" has 2 running Pods

@@ -150,6 +150,13 @@ Feature: Restarts of the controllers
   Rule: A node that is lost while Kueue is down is swapped afterwards
     Source: kueue:pkg/controller/tas/node_controller.go
     Releases: Kueue from v0.14.0
+    Known violation: The new Pod is sent to the lost node before Kueue has noticed the loss, and waits for it for ever
+      Harm: job stuck
+      In: Kueue
+      Step: "train" has Pods on nodes "a1=1, a3=1"
+      Seen: a1=1, nowhere=1
+      Report: none known
+      Racy: as Kueue starts, it must come to the gated Pod before it comes to the node
 
     @RST-06/lost
     Scenario: The job moves to the spare node of its rack, without an eviction

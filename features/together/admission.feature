@@ -339,3 +339,34 @@ Feature: Queueing and admitting a TrainJob
       Then the Workload of "train" is admitted
       And "train" is running
       And the Pods of "train" have selector "pool=blue"
+
+  @ADM-40
+  Rule: A TrainJob that is evicted as it starts is stopped down to its Jobs
+    Kueue takes its override back as soon as the TrainJob's status counts no active Job, which is also so before the
+    status has caught up. In every other scenario, a request waits until the status counts the Pods that run.
+
+    Source: kueue:pkg/controller/jobs/trainjob/trainjob_controller.go
+    Releases: Kueue from v0.14.0 with Trainer from v2.1.0
+    Known violation: Trainer's update empties the Pod template's metadata and is refused, so the JobSet runs on without quota
+      Harm: Pods without quota
+      In: Kueue from v0.17.0
+      Step: "train" is waiting
+      Seen: its JobSet is active; its Workload is pending
+      Report: none known
+      Racy: Trainer must meet the suspension and the loss of the override in one look at the TrainJob, as on a busy cluster
+
+    @ADM-40/before-pods
+    Scenario: Its queue is drained while a ResourceQuota keeps its Pods back
+      Given these manifests are applied:
+        """
+        apiVersion: v1
+        kind: ResourceQuota
+        metadata: {name: ration}
+        spec: {hard: {count/pods: "0"}}
+        """
+      And "ration" has field "status.used: {count/pods: '0'}"
+      And a queue
+      And a queued TrainJob "train"
+      And the Jobs of "train" are unsuspended
+      When the queue is given stop policy "HoldAndDrain"
+      Then "train" is waiting

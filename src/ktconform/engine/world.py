@@ -13,13 +13,14 @@ from ktconform.engine.session import EXCLUDED_LABEL, MANAGE_ALL, WRAPPERS, Sessi
 from ktconform.errors import Outage
 from ktconform.kube.api import Reply
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, uid_of
+from ktconform.kube.objects import Obj, dig, uid_of
 from ktconform.language.subjects import JOB, Copy, Created, Subject
 from ktconform.model.blueprints import NOBODYS_SCHEDULER
 from ktconform.model.kinds import KINDS
 from ktconform.observe import invariants
 from ktconform.observe.checks import Broken, CheckResult, Unproven
 from ktconform.observe.invariants import multikueue
+from ktconform.observe.snapshot import Snapshot, is_active, state_of
 from ktconform.observe.timeouts import LOOP_TURNS
 from ktconform.observe.waits import Claim, Drain, Observer
 from ktconform.spec.model import Scenario, Step
@@ -225,6 +226,9 @@ class World:
 
         Any other refusal breaks this step, unless it is the platform's, which says nothing about the rule.
         """
+        self.sandbox.history.wait(
+            lambda: not _has_stale_trainjob(self.observer.snapshot()), self.sandbox.timeouts.cache
+        )
         try:
             reply = self._send(send, is_passing)
         except Refused as refusal:
@@ -262,3 +266,13 @@ class World:
                 raise Unproven(
                     "scenario", f"the refusal is not one that the rule is about: {self.plainly(str(refusal))}"
                 )
+
+
+def _has_stale_trainjob(snapshot: Snapshot) -> bool:
+    """Whether a TrainJob has running Pods that its status does not count yet. Evicting it then is a race: ADM-40."""
+    return any(
+        state_of(each) == "active"
+        and any(map(is_active, snapshot.below(uid_of(each), "Pod")))
+        and not any(jobs.get("active") for jobs in dig(each, "status.jobsStatus", []))
+        for each in snapshot.of_kind("TrainJob")
+    )
