@@ -14,6 +14,7 @@ from ktconform.kube.objects import dig
 from ktconform.language.suite import load_spec
 from ktconform.model.controllers import ADD_ONS
 from ktconform.observe.groups import parts_of
+from ktconform.observe.snapshot import state_of
 from ktconform.runner import plan
 from ktconform.spec import profiles
 from ktconform.spec.versions import CONTROLLERS, MAIN_CRD, Range, Version
@@ -124,3 +125,17 @@ def test_no_group_is_covered_by_another(invariant, act):
     story = Serving()
     act(story)
     assert story.broken() == {invariant}
+
+
+@pytest.mark.parametrize(
+    ("phase", "deployed", "state"),
+    [
+        ("Running", "True", "active"),
+        ("Succeeded", "True", "finished"),
+        ("Failed", "True", "active"),
+        ("Failed", "False", "failed"),
+    ],
+)
+def test_an_app_wrapper_has_ended_when_kueue_takes_it_so(phase, deployed, state):
+    status = {"phase": phase, "conditions": [{"type": "ResourcesDeployed", "status": deployed}]}
+    assert state_of({"kind": "AppWrapper", "spec": {}, "status": status}) == state

@@ -86,9 +86,12 @@ def state_of(obj: Obj) -> str:
     """The object's state in one word, of those that a timeline uses."""
     if obj["kind"] == "Workload":
         return _workload_state(obj)
+    ended = {"Succeeded": "finished", "Failed": "failed"}.get(dig(obj, "status.phase", ""))
     if obj["kind"] == "Pod":
-        ended = {"Succeeded": "finished", "Failed": "failed"}.get(dig(obj, "status.phase", ""))
         return ended or ("gated" if is_gated(obj) else "active")
+    # A failed AppWrapper keeps its quota for as long as its contents are there.
+    if obj["kind"] == "AppWrapper" and ended and not (ended == "failed" and is_true(obj, "ResourcesDeployed")):
+        return ended
     if is_true(obj, "Failed"):
         return "failed"
     if is_true(obj, "Complete") or is_true(obj, "Completed"):
