@@ -49,16 +49,24 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=Path("ktconform-out"))
     arguments, flags = parser.parse_known_args()
     seen: dict[str, Counter[str]] = defaultdict(Counter)
+    racy: set[str] = set()
     for number in range(1, arguments.runs + 1):
         busy, shuffled = number > arguments.runs - arguments.busy, arguments.shuffle_all or number % 2 == 0
         report = run_once(arguments.out / str(number), flags + ["--shuffle", str(number)] * shuffled, busy=busy)
         for result in report.scenarios:
             seen[result.id][result.outcome] += 1
+            if any(known.racy for known in result.known_not_seen) and result.outcome == "passed":
+                racy.add(result.id)
         print(f"{number:2} {'busy' if busy else '':4} {'shuffled' if shuffled else '':8} {cost(report)}", flush=True)
     wrong = {name: each for name, each in seen.items() if len(each) > 1 or {"violated", "could-not-test"} & each.keys()}
+    for name in sorted(racy):
+        if seen[name].keys() == {"passed", "known-violation"}:
+            print(name, dict(wrong.pop(name)), "(a recorded race)")
     for name, outcomes in wrong.items():
         print(name, dict(outcomes))
-    print(f"{len(seen)} scenarios in {arguments.runs} runs: {len(wrong)} varied, were violated or could not be tested")
+    print(
+        f"{len(seen)} scenarios in {arguments.runs} runs: {len(wrong)} varied otherwise, or were violated or not tested"
+    )
     return 1 if wrong else 0
 
 
