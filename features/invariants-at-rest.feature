@@ -11,13 +11,30 @@ Feature: What is true once the controllers are at rest
 
     Source: kueue:pkg/controller/jobframework/reconciler.go
     Expectation: ours
+    Known violation: The new class never reaches the Workload (B14)
+      Harm: wrong share
+      In: Kueue before v0.15.3
+      Scenarios: edited
+      Invariant: INV-17
+      Seen: names another priority class
+      Report: kueue#8480
 
     @INV-17/edited
-    Scenario: A waiting Job is given all three anew
+    Scenario: A waiting Job is given another queue, and a priority class
       Given a queue with quota "cpu=0"
       And a queue "other" with quota "cpu=0"
       And a priority class "high" with priority 100
       And a queued Job "train"
+      And "train" stays waiting
+      When "train" is given queue "other" and priority class "high"
+      Then throughout, a Workload at rest has its job's queue, priority class and size
+
+    @INV-17/resized
+    Scenario: A waiting Job is given all three anew
+      Given a queue with quota "cpu=0"
+      And a queue "other" with quota "cpu=0"
+      And a priority class "high" with priority 100
+      And a queued Job "train" with parallelism 1 and completions 2
       And "train" stays waiting
       When "train" is given queue "other", priority class "high" and parallelism 2
       Then throughout, a Workload at rest has its job's queue, priority class and size

@@ -150,9 +150,15 @@ Feature: Restarts of the controllers
   Rule: A node that is lost while Kueue is down is swapped afterwards
     Source: kueue:pkg/controller/tas/node_controller.go
     Releases: Kueue from v0.14.0
+    Known violation: Kueue learns of a lost node only by seeing it go, so the job stays assigned to it
+      Harm: job stuck
+      In: Kueue before v0.17.0
+      Step: the Workload of "train" has assignment "a1=1, a3=1"
+      Seen: assignment "a1=1, a2=1"
+      Report: none known
     Known violation: The new Pod is sent to the lost node before Kueue has noticed the loss, and waits for it for ever
       Harm: job stuck
-      In: Kueue
+      In: Kueue from v0.17.0
       Step: "train" has Pods on nodes "a1=1, a3=1"
       Seen: a1=1, nowhere=1
       Report: none known
@@ -196,6 +202,18 @@ Feature: Restarts of the controllers
   Rule: A LocalQueue's recorded use outlasts a restart, and goes on fading
     Source: kueue#12891
     Releases: Kueue from v0.15.0
+    Known violation: Kueue starts again from what the LocalQueue uses at that moment
+      Harm: wrong share
+      In: Kueue before v0.17.7, v0.18.3
+      Step: the recorded use of the LocalQueue falls
+      Seen: it does not fall
+      Report: kueue#12891
+    Known violation: The finished Workload is admitted again
+      Harm: wrong detail
+      In: Kueue before v0.15.1
+      Invariant: INV-11
+      Seen: a finished Workload became unfinished
+      Report: kueue#8198
 
     @RST-08/fading
     Scenario: It falls from where it was, and not to nothing

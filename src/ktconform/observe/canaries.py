@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ktconform.dialects import marks
 from ktconform.dialects.apis import Dialect
 from ktconform.errors import Outage
-from ktconform.kube.api import Api
+from ktconform.kube.api import Api, Resource
 from ktconform.kube.errors import Refused
 from ktconform.kube.history import History
 from ktconform.kube.objects import Obj, describe, dig, owners_of, put, uid_of
@@ -154,6 +154,7 @@ class Canaries:
         self._queues = {kind: _Question(lambda kind=kind: self._ask_kueue(kind)) for kind in queued}  # type: ignore[misc]
         add_ons = [kind for kind in dialect.api_versions() if KINDS[kind].controller in ADD_ONS]
         self._add_ons = {kind: _Question(partial(self._ask_add_on, kind)) for kind in add_ons}
+        self._events = _Question(self._ask_for_event)
 
     def __iter__(self) -> Iterator[Canary]:
         """The canaries of the controllers that should be running."""
@@ -162,8 +163,8 @@ class Canaries:
             if KINDS[kind].status_by not in self.stopped:
                 yield Canary(KINDS[kind].status_by, obj | {"apiVersion": versions[kind]}, CONDITIONS)
 
-    def _make(self, kind: str, *, dry_run: bool = False) -> Obj:
-        obj = canary_object(kind, f"{_PREFIX}-{'trial' if dry_run else kind.lower()}")
+    def _make(self, kind: str, name: str = "", *, dry_run: bool = False) -> Obj:
+        obj = canary_object(kind, f"{_PREFIX}-{'trial' if dry_run else name or kind.lower()}")
         if dry_run and KINDS[kind].held_by == "suspend":
             obj["spec"]["suspend"] = False
         patience = self._timeouts.patience
@@ -184,13 +185,13 @@ class Canaries:
     def after(self, moment: float, kinds: Collection[str] = ()) -> list[str]:
         """Returns once each controller has worked off all that it had queued at that monotonic time, and names them.
 
-        The add-ons of `kinds` are asked too, and so are Kueue's work queues for them. Raises Unproven if a live Kueue
-        leaves one of those unanswered, or if a controller is stopped.
+        The add-ons of `kinds` are asked too, and so are Kueue's work queues for them and for Events. Raises Unproven
+        if a live Kueue leaves one of those unanswered, or if a controller is stopped.
         """
         self._alive.after(moment)
         if self.stopped:
             raise Unproven("scenario", f"nothing is at rest while {min(self.stopped)} is stopped")
-        for kind, question in (*self._add_ons.items(), *self._queues.items()):
+        for kind, question in (*self._add_ons.items(), *self._queues.items(), ("Event", self._events)):
             if kind in kinds:
                 question.after(moment)
         return [*(canary.part for canary in self), *(KINDS[kind].status_by for kind in self._add_ons if kind in kinds)]
@@ -217,6 +218,18 @@ class Canaries:
             prove_alive(self._api, self, self._timeouts.canary)
             self._ignored[kind] = unanswered
             raise
+
+    def _ask_for_event(self) -> None:
+        """Awaits Kueue's Event about a new Job. It may send them one by one, and on a busy cluster falls far behind."""
+        if not self.of_kind("Job"):
+            return
+        job = self._make("Job", f"event-{secrets.token_hex(4)}")
+
+        def is_kueues(event: Obj) -> bool:
+            return dig(event, "involvedObject.uid") == uid_of(job) and event.get("reason") == "CreatedWorkload"
+
+        if not self._first(self._api.resource("v1", "Event"), job, is_kueues, self._timeouts.limit):
+            raise Unproven(_KUEUE, f"it sent no Event about {describe(job)} within {self._timeouts.limit:.0f} s")
 
     def _has_caught_up(self, kind: str) -> bool:
         job = self._jobs.get(kind)
@@ -250,15 +263,15 @@ class Canaries:
         return Canary(_KUEUE, workload, "spec.queueName", _PREFIX, job if KINDS[kind].canary == "label" else None)
 
     def _workload_of(self, job: Obj, seconds: float) -> Obj | None:
+        workloads = self._api.resource(self._dialect.versions["kueue"], "Workload")
+        return self._first(workloads, job, lambda obj: uid_of(job) in (each["uid"] for each in owners_of(obj)), seconds)
+
+    def _first(self, resource: Resource, beside: Obj, is_wanted: Callable[[Obj], bool], seconds: float) -> Obj | None:
+        """Waits for an object in the namespace of another."""
         history = History(self._api)
-        history.follow(self._api.resource(self._dialect.versions["kueue"], "Workload"), job["metadata"]["namespace"])
-
-        def find() -> Obj | None:
-            owned = (each for each in history.live() if any(owner["uid"] == uid_of(job) for owner in owners_of(each)))
-            return next(owned, None)
-
+        history.follow(resource, beside["metadata"]["namespace"])
         try:
             history.catch_up(self._timeouts.request)
-            return history.wait(find, seconds)
+            return history.wait(lambda: next(filter(is_wanted, history.live()), None), seconds)
         finally:
             history.close()
