@@ -21,6 +21,8 @@ Feature: Losing touch with a worker
       In: Kueue before v0.15.3
       Step: the Workload of "train" has worker "west"
       Seen: no worker
+      Step: the Workload of "train" is admitted
+      Seen: evicted
       Report: kueue#8151
 
     @MKW-11/lost
@@ -32,6 +34,7 @@ Feature: Losing touch with a worker
       And the Workload of "train" has been evicted
       And on the worker "west", "train" is running
       And the Workload of "train" has worker "west"
+      And the Workload of "train" is admitted
 
   @MKW-12
   Rule: A short break in the connection leaves a job running, however long it has run

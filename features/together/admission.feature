@@ -349,7 +349,7 @@ Feature: Queueing and admitting a TrainJob
     Releases: Kueue from v0.14.0 with Trainer from v2.1.0
     Known violation: Trainer's update empties the Pod template's metadata and is refused, so the JobSet runs on without quota
       Harm: Pods without quota
-      In: Kueue from v0.17.0
+      In: Kueue
       Step: "train" is waiting
       Seen: its JobSet is active; its Workload is pending
       Report: none known
