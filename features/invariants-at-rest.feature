@@ -85,7 +85,7 @@ Feature: What is true once the controllers are at rest
     @INV-21/resized
     Scenario: A running Job is given another size, which ends its first Workload
       Given a queue
-      And a queued Job "train"
+      And a queued Job "train" with parallelism 1 and completions 2
       And "train" is running
       When "train" is given parallelism 2
       Then throughout, a queued job is never left without a Workload

@@ -63,6 +63,7 @@ Feature: Fair sharing among the LocalQueues of a queue
       And a LocalQueue "weightless" with weight 0
       And a priority class "high" with priority 100
       And a Job "weightless-1" with queue "weightless" and priority class "high"
+      And "weightless-1" is waiting
       And a queued Job "plain-1"
       And "plain-1" stays waiting
       When the queue is given stop policy "None"

@@ -138,6 +138,7 @@ Feature: Restarts of the controllers
       And a queued Job "urgent" is created with priority class "high"
       And the Workload of "train" is evicted
       And Kueue is restarted
+      And the Workload of "train" has condition "QuotaReserved=True"
       And JobSet is started again
       Then these come about in order:
         | the Jobs of "train" are suspended    |

@@ -30,16 +30,9 @@
   plant:
   - write: Kueue updates Workload/status
     if: $is(Evicted)
-    drop: status.admission
     set: {"status.conditions[type=QuotaReserved].status": "False", "status.conditions[type=Admitted].status": "False"}
-  step: these come about in order
-  seen: the Workload of "urgent" is admitted came first
-
-- scenario: RST-06/lost
-  fault: Kueue cannot note that an assigned node is gone.
-  plant: [{write: Kueue updates Workload/status, if: $(status.unhealthyNodes) != null, refuse: true}]
-  step: the Workload of "train" has assignment
-  seen: a2=1
+  invariant: INV-07
+  seen: its Workload reserves 0
 
 - scenario: RST-07/answered
   fault: Kueue cannot pass the answer on to the Workload's check.

@@ -136,22 +136,19 @@ class Run:
         """Runs the phases, the short ones on a second cluster if that saves time."""
         options, fleet = self._options, Fleet(self._phases)
         planned = schedule.phases(self._to_run, self._cluster)
-        # Worker clusters leave no memory for a second lane, so their phases go first, and alone.
-        alone = [phase for phase in planned if schedule.has_workers(phase[1])]
-        main, side = schedule.lanes([phase for phase in planned if phase not in alone], self._cluster, options.workers)
+        # Phases with worker clusters go first, while the main cluster is still small.
+        first = [phase for phase in planned if schedule.has_workers(phase[1])]
+        main, side = schedule.lanes([phase for phase in planned if phase not in first], self._cluster, options.workers)
         second = self._cluster.second() if side and not options.keep else None
         if not second:
             self._run_lane(fleet, schedule.phases(self._to_run, self._cluster, options.workers), lambda: None)
             return
         self._second = second
         self._meter.clusters.append(second)
-        self._run_lane(fleet, alone, lambda: None, is_last=False)
         with Beside(lambda check: self._run_lane(Fleet(Phases(second, options.timeouts)), side, check)) as beside:
-            self._run_lane(fleet, main, beside.check)
+            self._run_lane(fleet, first + main, beside.check)
 
-    def _run_lane(
-        self, fleet: Fleet, planned: Sequence[schedule.Phase], check: Callable[[], None], is_last: bool = True
-    ) -> None:
+    def _run_lane(self, fleet: Fleet, planned: Sequence[schedule.Phase], check: Callable[[], None]) -> None:
         """Runs phases on one cluster, until `check` raises. The last leaves its objects, if the cluster is to go."""
 
         def tick() -> None:
@@ -166,7 +163,7 @@ class Run:
                 tick()
                 session = fleet.enter(configuration, scenarios)
                 usage.ready_seconds = usage.ready_seconds or round(self._elapsed(), 1)
-                is_thrown_away = is_last and number == len(planned) and session.disposable and not self._options.keep
+                is_thrown_away = number == len(planned) and session.disposable and not self._options.keep
                 session = replace(session, clean_up=not is_thrown_away, keep=self._options.keep)
                 pool.run(session, self._tasks(scenarios), self._on_done)
         except Outage as outage:
