@@ -89,8 +89,8 @@ class Cluster(ABC):
     def configure(self, configuration: KueueConfiguration) -> None:
         """Restarts Kueue with another configuration, and Trainer if its gates change."""
 
-    def second(self) -> "Cluster | None":
-        """Another like this one, if it is cheap to have. Ask before `start`."""
+    def second(self, *, with_workers: bool = False) -> "Cluster | None":
+        """Another like this one, if it is cheap to have, beside any worker clusters. Ask before `start`."""
         return None
 
     def switch(self, switch: Switch) -> None:

@@ -139,7 +139,7 @@ class Run:
         # Phases with worker clusters go first, while the main cluster is still small.
         first = [phase for phase in planned if schedule.has_workers(phase[1])]
         main, side = schedule.lanes([phase for phase in planned if phase not in first], self._cluster, options.workers)
-        second = self._cluster.second() if side and not options.keep else None
+        second = self._cluster.second(with_workers=bool(first)) if side and not options.keep else None
         if not second:
             self._run_lane(fleet, schedule.phases(self._to_run, self._cluster, options.workers), lambda: None)
             return

@@ -32,6 +32,7 @@ _DEVICE_RESOURCES = Range.parse("Kubernetes from v1.34.0")
 """Where a DeviceClass can provide an extended resource."""
 
 _BYTES_FOR_TWO = 5 << 30
+_BYTES_FOR_TWO_AND_WORKERS = 8 << 30
 _SECOND_MEMORY_LIMIT = "750MiB"
 
 
@@ -163,8 +164,8 @@ class LocalCluster(Cluster):
             controller.await_ready()
         self.gates = {name: controller.gates for name, controller in self.controllers.items()}
 
-    def second(self) -> "LocalCluster | None":
-        if psutil.virtual_memory().available < _BYTES_FOR_TWO:
+    def second(self, *, with_workers: bool = False) -> "LocalCluster | None":
+        if psutil.virtual_memory().available < (_BYTES_FOR_TWO_AND_WORKERS if with_workers else _BYTES_FOR_TWO):
             return None
         other = copy.copy(self)
         other._say, other._memory_limit = lambda _: None, _SECOND_MEMORY_LIMIT
