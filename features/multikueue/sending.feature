@@ -309,14 +309,17 @@ Feature: Sending a job to a worker
       And a queued Job "train" with elastic "true", parallelism 1 and completions 9
       And "train" has active Pods 1
       When "train" is given parallelism 2
-      Then on the worker "east", "train" has 2 running Pods
+      Then on the worker "east", "train" has 2 Pods
       And on the worker "east", the Pods of "train" have never been replaced
+      And on the worker "east", "train" has 2 running Pods
       And "train" has active Pods 2
       When "train" is given parallelism 3
-      Then on the worker "east", "train" has 3 running Pods
+      Then on the worker "east", "train" has 3 Pods
       And on the worker "east", the Pods of "train" have never been replaced
+      And on the worker "east", "train" has 3 running Pods
       And "train" has active Pods 3
       When "train" is given parallelism 4
-      Then on the worker "east", "train" has 4 running Pods
+      Then on the worker "east", "train" has 4 Pods
       And on the worker "east", the Pods of "train" have never been replaced
+      And on the worker "east", "train" has 4 running Pods
       And "train" has active Pods 4
