@@ -119,3 +119,14 @@ def test_the_manager_answers_for_a_lost_worker_only_once_it_is_back(running):
     assert not running.seen()
     running.connect("east", "True")
     assert running.seen() == ["it runs on 2 workers"]
+
+
+def test_a_watch_that_begins_late_does_not_delay_the_changes_after_its_first():
+    story = Story()
+    story.now = 20
+    story.put(MANAGER, "Event")
+    story.now = 1
+    story.reserve()
+    story.now = 2
+    story.run_on("east")
+    assert not story.seen()

@@ -46,8 +46,8 @@ def audit(
 
 
 def _timed(place: str, changes: Sequence[Change]) -> Iterator[tuple[float, str, Change]]:
-    """A cluster's changes in its own order, each no earlier than the one before."""
-    times = accumulate((change.at for change in changes), max)
+    """A cluster's changes in its own order, each no later than the next, as a watch may begin late."""
+    times = reversed(list(accumulate((change.at for change in reversed(changes)), min)))
     return ((at, place, change) for at, change in zip(times, changes, strict=True))
 
 
