@@ -86,17 +86,22 @@ def state_of(obj: Obj) -> str:
     """The object's state in one word, of those that a timeline uses."""
     if obj["kind"] == "Workload":
         return _workload_state(obj)
-    ended = {"Succeeded": "finished", "Failed": "failed"}.get(dig(obj, "status.phase", ""))
     if obj["kind"] == "Pod":
-        return ended or ("gated" if is_gated(obj) else "active")
+        return _ending(obj) or ("gated" if is_gated(obj) else "active")
+    ended = _ending(obj) if obj["kind"] == "AppWrapper" else ""
     # A failed AppWrapper keeps its quota for as long as its contents are there.
-    if obj["kind"] == "AppWrapper" and ended and not (ended == "failed" and is_true(obj, "ResourcesDeployed")):
+    if ended == "finished" or (ended and not is_true(obj, "ResourcesDeployed")):
         return ended
     if is_true(obj, "Failed"):
         return "failed"
     if is_true(obj, "Complete") or is_true(obj, "Completed"):
         return "finished"
     return "suspended" if is_suspended(obj) else "active"
+
+
+def _ending(obj: Obj) -> str:
+    """How it has ended, by its phase; empty if it has not."""
+    return {"Succeeded": "finished", "Failed": "failed"}.get(dig(obj, "status.phase", ""), "")
 
 
 def _workload_state(workload: Obj) -> str:
