@@ -72,6 +72,13 @@ Feature: Trees of cohorts
     changes (kueue#13774). Either would end the run for every other rule, so the scenario does neither.
 
     Source: kueue:keps/79-hierarchical-cohorts/README.md
+    Known violation: With UnadmittedWorkloadsObservability on, the reason gives way to "pending evaluation", which never ends
+      Harm: wrong detail
+      In: Kueue from v0.19.0
+      Gate: UnadmittedWorkloadsObservability
+      Step: "next" stays waiting
+      Seen: its Workload is pending (PendingEvaluation
+      Report: none known
 
     @PRE-24/cycle @disturbs-controllers
     Scenario: A root is made the child of its own child, and then a root again

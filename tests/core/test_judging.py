@@ -14,11 +14,12 @@ RECORDED = Finding(
 )
 
 
-def judged(scenario, findings, kueue="v0.5.3"):
+def judged(scenario, findings, kueue="v0.5.3", gates=()):
     spec = load_spec()
     result = result_of(spec, spec.scenarios[scenario], "could-not-test")
     result.findings = [each.model_copy() for each in findings]
-    judge(result, spec.requirements[result.requirement], {"kueue": Version.parse(kueue), "trainer": Version(2, 4, 0)})
+    releases = {"kueue": Version.parse(kueue), "trainer": Version(2, 4, 0)}
+    judge(result, spec.requirements[result.requirement], releases, gates)
     return result
 
 
@@ -40,6 +41,13 @@ def test_the_recorded_symptom_on_a_recorded_release_is_known():
 )
 def test_any_other_failure_is_a_violation(findings, kueue):
     assert judged("TOL-02/matching", findings, kueue).outcome == "violated"
+
+
+def test_a_record_that_names_a_gate_counts_only_where_that_is_on():
+    seen = Finding(step='"next" stays waiting', expected="", seen="its Workload is pending (PendingEvaluation: later)")
+    assert judged("PRE-24/cycle", [seen], "v0.19.2", ["UnadmittedWorkloadsObservability"]).outcome == "known-violation"
+    assert judged("PRE-24/cycle", [seen], "v0.19.2", ["Another"]).outcome == "violated"
+    assert not judged("PRE-24/cycle", [], "v0.19.2").known_not_seen
 
 
 def test_a_record_never_makes_a_failure_and_its_absence_is_pointed_out():

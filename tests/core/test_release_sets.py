@@ -69,6 +69,12 @@ def test_a_mismatched_pair_is_found_by_trying_it_once(kueue, trainer, seen, tmp_
     assert outcomes(report)["TOL-01/tolerated"] == "passed"
 
 
+def test_a_scenario_that_ends_with_a_cycle_of_cohorts_leaves_kueue_working(tmp_path):
+    flags = ["--trainer", "none", "--kueue-gates", "UnadmittedWorkloadsObservability=true", "--workers", "1"]
+    code, report, said = run(tmp_path, *flags, "--only", "PRE-24,TOL-02/matching")
+    assert (code, outcomes(report)["PRE-24/cycle"]) == (0, "known-violation"), said
+
+
 def test_plain_pytest_runs_scenarios_by_keyword_and_mark():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "TOL-02 or OWN-11 or OWN-07"]
     done = subprocess.run([*command, "-m", "founding"], cwd=SUITE, capture_output=True, text=True, check=False)

@@ -1,9 +1,11 @@
 """From what a scenario saw to its outcome."""
 
 import contextlib
+import graphlib
 import re
 import time
 import traceback
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ktconform.engine import evidence
@@ -14,7 +16,7 @@ from ktconform.engine.world import World
 from ktconform.errors import Outage
 from ktconform.kube.api import SERVER
 from ktconform.kube.errors import Refused
-from ktconform.kube.objects import Obj, describe, dig
+from ktconform.kube.objects import Obj, describe, dig, name_of
 from ktconform.kube.watch import await_object
 from ktconform.model.blueprints import blueprint
 from ktconform.observe.canaries import CONDITIONS
@@ -99,7 +101,7 @@ def conclude(world: World, spec: Spec, error: BaseException | None) -> Conclusio
         result.findings = _findings(world, error)
         if result.findings:
             result.health = _health(world)
-        judge(result, spec.requirements[result.requirement], session.releases)
+        judge(result, spec.requirements[result.requirement], session.releases, session.gates_on)
         if result.findings or _may_lack_pods(world):
             events = evidence.events_of(world)
         if result.outcome in ("violated", "passed"):
@@ -114,9 +116,25 @@ def conclude(world: World, spec: Spec, error: BaseException | None) -> Conclusio
     is_left = not session.clean_up if result.outcome == "passed" else session.keep
     if not is_left and (conclusion.is_isolated or not conclusion.problem):
         with contextlib.suppress(Outage):
+            _break_cycles(world)
             for sandbox in world.sandbox.everywhere:
                 sandbox.clean_up()
     return conclusion
+
+
+def _break_cycles(world: World) -> None:
+    """Ends any cycle of the scenario's Cohorts, as Kueue hangs if an admitted Workload in one ends (kueue#13774)."""
+    sandbox = world.sandbox
+    live = (made.latest for made in sandbox.made if not (made.dry_run or made.deleted))
+    cohorts = {name_of(each): each for each in live if each["kind"] == "Cohort"}
+    parents = {name: [dig(each, "spec.parentName", "")] for name, each in cohorts.items()}
+    try:
+        graphlib.TopologicalSorter(parents).prepare()
+    except graphlib.CycleError:
+        for cohort in cohorts.values():
+            with contextlib.suppress(Refused):
+                sandbox.wrote(sandbox.api.patch(cohort, {"spec": {"parentName": None}}).body)
+        world.observer.rest()
 
 
 def _findings(world: World, error: BaseException | None) -> list[Finding]:
@@ -205,9 +223,9 @@ def _problem(failure: BaseException) -> Problem:
     return Problem(part="ktconform", cause=f"a defect in the suite or in a step: {failure!r}", log=log)
 
 
-def judge(result: ScenarioResult, rule: Requirement, releases: Releases) -> None:
+def judge(result: ScenarioResult, rule: Requirement, releases: Releases, gates_on: Collection[str] = ()) -> None:
     """Sets the outcome from the findings. A record can excuse a finding that was made, and do nothing else."""
-    recorded = [each for each in rule.known if result.id in each.scenarios and each.releases.holds(releases)]
+    recorded = [each for each in rule.known if result.id in each.scenarios and each.applies(releases, gates_on)]
     shown = []
     for finding in result.findings:
         if known := next((each for each in recorded if _shows(finding, each.symptoms)), None):

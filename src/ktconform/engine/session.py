@@ -56,6 +56,8 @@ class Session:
     """Which worker it is, if the cluster is one."""
     workers: Mapping[tuple[str, str], "Worker"] = field(default_factory=dict)
     """By the id of a scenario, and the name that it gives the worker."""
+    gates_on: frozenset[str] = frozenset()
+    """Kueue's feature gates that are known to have been turned on."""
 
     def connect(self) -> Api:
         return self.api or Api(self.access, self.timeouts.request, self.served)

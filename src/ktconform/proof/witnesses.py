@@ -112,7 +112,7 @@ def _real_releases(spec: Spec, rule: Requirement, sets: Collection[str]) -> Iter
     for name, releases in release_sets().items():
         for known in rule.known if name in sets else ():
             for scenario in (spec.scenarios[each] for each in known.scenarios):
-                if known.releases.holds(releases) and not known.racy and _runs_on(scenario, releases):
+                if known.applies(releases) and not known.racy and _runs_on(scenario, releases):
                     yield Witness(scenario, name, known=known)
 
 

@@ -37,7 +37,9 @@ class Phases:
             return self.session
         if self.session:
             self.cluster.configure(configuration)
-        self.session = replace(self.session or self._start(configuration), settings=frozenset(configuration.settings))
+        session = self.session or self._start(configuration)
+        gates_on = frozenset(gate for gate, is_on in self.cluster.gates.get("kueue", {}).items() if is_on)
+        self.session = replace(session, settings=frozenset(configuration.settings), gates_on=gates_on)
         try:
             self.session = self._with_canaries(self.session)
         except Refused as refusal:

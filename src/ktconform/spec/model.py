@@ -1,13 +1,13 @@
 """What the features say, as data."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ktconform.spec.versions import Range
+from ktconform.spec.versions import Range, Releases
 
 Status = Literal["shipped", "proposed", "superseded"]
 Role = Literal["setup", "request", "check", "answer"]
@@ -116,6 +116,11 @@ class KnownViolation:
     harm: str = ""
     """One of `harms.HARMS`; empty if none is given."""
     explored: tuple[Explored, ...] = ()
+    gate: str = ""
+    """A feature gate of Kueue that must be turned on for it to show; empty if it needs none."""
+
+    def applies(self, releases: Releases, gates_on: Collection[str] = ()) -> bool:
+        return self.releases.holds(releases) and (not self.gate or self.gate in gates_on)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ktconform.spec.model import Explored, Symptom
 
 RULE_KEYS = {"Source", "Releases", "Status", "Expectation", "Also known as", "Replaces", "Known violation", "Declined"}
-BLOCK_KEYS = {"Harm", "In", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy", "Explored"}
+BLOCK_KEYS = {"Harm", "In", "Gate", "Scenarios", "Step", "Invariant", "Seen", "Report", "Racy", "Explored"}
 _BLOCKS = {"Known violation", "Declined"}
 _NOTE = re.compile(r"([A-Z][A-Za-z]*(?: [a-z]+){0,2}):(?: +(.*))?")
 _EXPLORED = re.compile(r'(\S+)(?: "([^"]+)")? after (.+?) of ([A-Z][\w, ]*?)(?: when ([a-z, ]+))?')

@@ -213,6 +213,7 @@ def _known(block: Note, rule_id: str, scenarios: tuple[Scenario, ...], rule: Nod
         line=line_of(rule),
         harm=harm,
         explored=tuple(map(notes.explored, notes.values(block.inner, "Explored"))),
+        gate=notes.single(block.inner, "Gate", ""),
     )
 
 
