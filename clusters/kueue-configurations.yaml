@@ -1,5 +1,6 @@
 # The configurations that Kueue is run with, as changes to the one that its release ships.
 # A scenario that says "Given Kueue is configured <setting>" runs under the first one that lists the setting.
+# `local_settings` are never read from a user's file or an existing cluster, so their scenarios are skipped there.
 # Changes are spelt for the newest release; the dialects package respells them for older ones.
 
 - name: main
@@ -7,6 +8,7 @@
   - to ignore excluded namespaces
   - to treat Wrappers as jobs
   - without fair sharing
+  local_settings:
   - with the roles that it ships
   frameworks_on: [pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]
   changes: &common
@@ -32,6 +34,7 @@
   - to treat Wrappers as jobs
   - to manage jobs that name no queue
   - without its JobSet integration
+  - without fair sharing
   frameworks_on: &serving [pod, deployment, statefulset]
   frameworks_off: [jobset.x-k8s.io/jobset]
   changes:
@@ -43,6 +46,8 @@
 - &multikueue
   name: multikueue
   settings:
+  - without fair sharing
+  local_settings:
   - as a MultiKueue manager
   frameworks_only: [batch/job, jobset.x-k8s.io/jobset, trainer.kubeflow.org/trainjob]
   changes:
@@ -52,6 +57,8 @@
 - <<: *multikueue
   name: multikueue-by-labels
   settings:
+  - without fair sharing
+  local_settings:
   - as a MultiKueue manager
   - to name a copy's Workload in a label
   kueue_gates: {WorkloadIdentifierAnnotations: false}
@@ -60,6 +67,7 @@
 - name: impatient
   settings:
   - to evict jobs whose Pods stay unready, and retry them once
+  - without fair sharing
   changes:
     waitForPodsReady:
       timeout: 1s
@@ -69,6 +77,7 @@
 - name: without-jobs
   settings:
   - without its Job integration
+  - without fair sharing
   frameworks_off: [batch/job]
 
 # Both kinds: among the queues of a cohort, and among the LocalQueues of a queue, whose use is forgotten in seconds.
@@ -85,6 +94,8 @@
 # Every other gate and setting that a rule needs, together, as each configuration costs a restart.
 - name: optional
   settings:
+  - without fair sharing
+  local_settings:
   - with its optional features
   - to wait for spare nodes
   frameworks_on: *serving

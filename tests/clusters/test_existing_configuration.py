@@ -8,15 +8,6 @@ from ktconform.errors import Outage
 from ktconform.spec.versions import Version
 
 LABELS = {"kubernetes.io/metadata.name": "kt-sample"}
-ONLY_ON_OUR_CLUSTERS = {
-    "to evict jobs whose Pods stay unready, and retry them once",
-    "with the roles that it ships",
-    "as a MultiKueue manager",
-    "to name a copy's Workload in a label",
-    "with its optional features",
-    "to wait for spare nodes",
-}
-"""The settings that an existing cluster is never taken to have, so that their scenarios are skipped there."""
 
 
 def configured(text, version="v1beta2"):
@@ -62,7 +53,5 @@ def test_a_selector_that_leaves_us_out_names_the_label_to_add(selector, advice):
 def test_the_settings_of_our_own_configurations_are_recognised(ours):
     shipped = configured("integrations: {frameworks: [batch/job, jobset.x-k8s.io/jobset]}").content
     found = Configuration(ours.over(shipped, Version.parse("v0.19.2")), "")
-    listed = set(ours.settings) - ONLY_ON_OUR_CLUSTERS
-    assert set(found.settings(LABELS)) == listed | (
-        {"without fair sharing"} if "fairSharing" not in ours.changes else set()
-    )
+    # A cluster with so short a readiness timeout is refused.
+    assert set(found.settings(LABELS)) == {each for each in ours.settings if "unready" not in each}

@@ -40,7 +40,7 @@ def files_of(user):
 
 
 def offered(user):
-    return {setting for each in user.configurations() for setting in each.settings}
+    return {setting for each in user.configurations() for setting in each.all_settings}
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,8 @@ def test_a_setting_that_the_file_contradicts_is_not_offered():
     assert {MANAGE_ALL, impatient, "without its JobSet integration"} <= offered(given())
     contrary = given(manageJobsWithoutQueueName=False, waitForPodsReady={"timeout": "9m"})
     assert not {MANAGE_ALL, impatient, "without its Job integration"} & offered(contrary)
+    assert "without fair sharing" not in offered(given(fairSharing={"preemptionStrategies": ["LessThanInitialShare"]}))
+    assert not {local for each in kueue_configurations() for local in each.local_settings} & offered(given())
 
 
 def queueing(kind):

@@ -109,7 +109,7 @@ def test_a_cluster_that_starts_no_workers_skips_the_scenarios_and_says_why():
 
 
 def test_the_waits_know_the_managers_timeout():
-    managing = (each for each in kueue_configurations() if MANAGING in each.settings)
+    managing = (each for each in kueue_configurations() if MANAGING in each.all_settings)
     assert {each.changes["multiKueue"]["workerLostTimeout"] for each in managing} == {f"{LOST_WORKER_SECONDS}s"}
 
 

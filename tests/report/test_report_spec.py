@@ -47,7 +47,7 @@ class TestInTheTerminal:
         ran = ktconform("spec", name)
         for fact in [
             "https://github.com/kubernetes-sigs/kueue/issues/1304",
-            "KNOWN VIOLATION Stale tolerations are kept in Kueue before v0.6.0",
+            "KNOWN VIOLATION Stale tolerations are kept (B23) in Kueue before v0.6.0",
             "fixed in Kueue v0.6.0",
             "witness It fails on Kueue v0.5.3.",
             "TOL-02/unrelated A unrelated toleration leaves the job pending Given a queue with: | cpu | taint |",
@@ -59,7 +59,8 @@ class TestInTheTerminal:
 
     def test_known_violations_are_listed_with_their_releases(self, ktconform):
         listed = ktconform("spec", "--known").words
-        assert "TOL-02 Stale tolerations are kept" in listed and "in Kueue before v0.6.0" in listed
+        assert "TOL-02 Stale tolerations are kept (B23)" in listed and "in Kueue before v0.6.0" in listed
+        assert "A label such as B23 is a defect's catalogue number" in listed
         assert ktconform("spec", "OWN", "--known").words == "0 known violations."
 
     @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from ktconform.clusters.base import RUN_LABEL, kueue_configurations
 from ktconform.clusters.existing import selectors, suitability
 from ktconform.clusters.existing.configuration import Configuration
 from ktconform.clusters.gates import Gates, in_force
-from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.dialects.kueue_config import EVICTS_UNREADY, KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.objects import Obj, merged
 from ktconform.report.model import Settings
@@ -47,9 +47,10 @@ class UserSettings:
             changes = {key: value for key, value in each.changes.items() if key == "integrations" or key not in content}
             holding = Configuration(merged(changes, content), self.file.source).settings(labels)
             if "waitForPodsReady" in changes:
-                holding += each.settings
+                holding.append(EVICTS_UNREADY)
             if not any(set(holding) <= set(other.settings) for other in found):
-                found.append(replace(each, settings=holding, changes=changes, frameworks_on=[], frameworks_off=[]))
+                added = replace(each, changes=changes, frameworks_on=[], frameworks_off=[])
+                found.append(replace(added, settings=holding, local_settings=[]))
         return found
 
     def obstacle(self, scenario: Scenario, timeout_scale: float) -> str:

@@ -101,6 +101,7 @@ OLD_NAMES = {
     "scenario.furnishing": "engine.create",
     "scenario.furnishing:Furnisher": "engine.create:Creator",
     "scenario.invariants": "observe.invariants",
+    "scenario.invariants:INVARIANTS": "compat.retired:FIRST_INVARIANTS",
     "scenario.invariants.jobs": "observe.invariants.jobs",
     "scenario.invariants.ledger": "observe.invariants.state",
     "scenario.invariants.ledger:Ledger": "observe.invariants.state:InvariantState",

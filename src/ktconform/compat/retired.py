@@ -23,6 +23,7 @@ from ktconform.language.phrases import Function
 from ktconform.language.suite import our_suite, our_vocabulary
 from ktconform.language.traits import Trait
 from ktconform.observe.canaries import NAME, Canaries
+from ktconform.observe.invariants import INVARIANTS
 from ktconform.observe.retry import retrying
 from ktconform.observe.timeouts import Timeouts
 from ktconform.rehearsal.inputs import recipes, values, versions
@@ -36,6 +37,7 @@ from ktconform.spec.reader import parse_feature
 
 ABOUT_THE_ANSWER = "the request "
 CHANNEL = "KTCONFORM_CHANNEL"
+FIRST_INVARIANTS = {name: each for name, each in INVARIANTS.items() if name <= "INV-12"}
 SETTING = "Kueue is configured "
 WITHOUT_JOBS, WITHOUT_JOBSETS = without_integration("Job"), without_integration("JobSet")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ktconform.kube.objects import Obj, dig, merged, put
 from ktconform.spec.versions import Range, Version
 
+EVICTS_UNREADY = "to evict jobs whose Pods stay unready, and retry them once"
 _USUAL_NAMESPACE = "kueue-system"
 _FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9), "leaderworkerset.x-k8s.io/leaderworkerset": (0, 11)}
 _SECTION_SINCE = {"fairSharing": (0, 7), "admissionFairSharing": (0, 12)}
@@ -29,6 +30,12 @@ class KueueConfiguration:
     trainer_gates: dict[str, bool] = field(default_factory=dict)
     only_in: dict[str, str] = field(default_factory=dict)
     """By path, the releases that know one of the changes. The others would refuse to start with it."""
+    local_settings: list[str] = field(default_factory=list)
+    """Further settings, which are never read from a user's file or an existing cluster."""
+
+    @property
+    def all_settings(self) -> frozenset[str]:
+        return frozenset(self.settings + self.local_settings)
 
     def over(self, shipped: Obj, version: Version, namespace: str = _USUAL_NAMESPACE) -> Obj:
         """The configuration that a release ships, with these changes. Kueue will not manage its own `namespace`."""

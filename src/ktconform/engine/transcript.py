@@ -139,7 +139,7 @@ def _setup(world: World) -> Setup:
     setup = Setup(settings=sorted(scenario.settings), nodes="nodes" in scenario.needs)
     for gate in sorted(scenario.gates):
         setup.gates.setdefault(gate.controller, {})[gate.name] = gate.on
-    found = next((each for each in kueue_configurations() if scenario.settings <= set(each.settings)), None)
+    found = next((each for each in kueue_configurations() if scenario.settings <= each.all_settings), None)
     if not (found and release):
         return setup
     used = {KINDS[each.kind].framework for each in scenario.creates}

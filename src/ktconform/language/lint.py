@@ -66,7 +66,7 @@ def mistakes_in(suite: Suite) -> Iterator[str]:
 
 
 def _in_scenario(scenario: Scenario, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
-    if not any(scenario.settings <= set(each.settings) for each in kueue_configurations()):
+    if not any(scenario.settings <= each.all_settings for each in kueue_configurations()):
         yield scenario.line, "no configuration in clusters/kueue-configurations.yaml has these settings"
     if len({gate[:2] for gate in scenario.gates}) < len(scenario.gates):
         yield scenario.line, "it asks for a feature gate both on and off"

@@ -39,7 +39,7 @@ class Phases:
             self.cluster.configure(configuration)
         session = self.session or self._start(configuration)
         gates_on = frozenset(gate for gate, is_on in self.cluster.gates.get("kueue", {}).items() if is_on)
-        self.session = replace(session, settings=frozenset(configuration.settings), gates_on=gates_on)
+        self.session = replace(session, settings=configuration.all_settings, gates_on=gates_on)
         try:
             self.session = self._with_canaries(self.session)
         except Refused as refusal:

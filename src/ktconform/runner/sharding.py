@@ -54,6 +54,6 @@ def _by_configuration(units: Sequence[Unit]) -> list[list[Unit]]:
     """Groups units by configuration, the smallest group first, while every part has room for it."""
     groups = defaultdict(list)
     for unit in units:
-        serving = (each.name for each in kueue_configurations() if unit[0].settings <= set(each.settings))
+        serving = (each.name for each in kueue_configurations() if unit[0].settings <= each.all_settings)
         groups[next(serving, ""), unit[0].gates].append(unit)
     return sorted(groups.values(), key=len)

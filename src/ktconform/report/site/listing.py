@@ -1,6 +1,6 @@
 """The spec in the terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from ktconform.report import defects, words
@@ -47,6 +47,7 @@ def in_full(spec: Spec, scenarios: Sequence[Scenario], witnesses: Mapping[str, s
             for step in scenario.steps:
                 screen.item(step.keyword.rjust(5), step.text, QUIET)
                 screen.verbatim("\n".join(list(words.step_lines([step]))[1:]), prefix="    ")
+    _explain_labels(screen, (known.label for each in scenarios for known in spec.requirements[each.requirement].known))
 
 
 def known_violations(rules: Sequence[Requirement], search: str = "") -> None:
@@ -57,9 +58,10 @@ def known_violations(rules: Sequence[Requirement], search: str = "") -> None:
     for harm in defects.by_harm(found):
         screen.heading(harm.name.upper(), harm.meaning)
         for defect in harm.defects:
-            screen.heading(words.some(defect.rules, 3), words.defect(defect.known), KNOWN)
+            screen.heading(words.some(defect.rules, 3), _labelled(defect.known), KNOWN)
             screen.rows(("breaks", titles[name]) for name in defect.rules)
             screen.rows([("seen on", ", ".join(defect.kinds)), *_known_rows(defect.known)])
+    _explain_labels(screen, (each.known.label for each in found))
     screen.gap()
     screen.paragraph(
         f"{words.count(len(found), 'defect')}: {defects.tally(found)}." if found else "0 known violations."
@@ -78,6 +80,20 @@ def steps(reference: Reference) -> None:
         screen.heading(f"{{{slot}}}")
         for term in terms:
             screen.item(f"{term.name}:", term.meaning, STRONG, hang=6)
+
+
+def _labelled(known: Known) -> str:
+    return words.defect(known) + (f" ({known.label})" if known.label else "")
+
+
+def _explain_labels(screen: Screen, labels: Iterable[str]) -> None:
+    if label := next(filter(None, labels), ""):
+        screen.gap()
+        screen.paragraph(
+            f"A label such as {label} is a defect's catalogue number: B for a fixed defect of Kueue, "
+            "O for one between Kueue and Trainer, D for one of Trainer.",
+            style=QUIET,
+        )
 
 
 def _known_rows(known: Known) -> list[tuple[str, str]]:
@@ -108,7 +124,7 @@ def _requirement(screen: Screen, spec: Spec, rule: Requirement, witness: str) ->
     )
     for recorded in rule.known:
         known = Known.of(recorded)
-        screen.heading("KNOWN VIOLATION", words.defect(known), KNOWN)
+        screen.heading("KNOWN VIOLATION", _labelled(known), KNOWN)
         screen.rows(
             [
                 *_known_rows(known),
