@@ -4,6 +4,7 @@ import yaml
 from ktconform.clusters.base import kueue_configurations
 from ktconform.clusters.existing import suitability
 from ktconform.clusters.existing.configuration import Configuration
+from ktconform.dialects.kueue_config import EVICTS_UNREADY
 from ktconform.errors import Outage
 from ktconform.spec.versions import Version
 
@@ -54,4 +55,4 @@ def test_the_settings_of_our_own_configurations_are_recognised(ours):
     shipped = configured("integrations: {frameworks: [batch/job, jobset.x-k8s.io/jobset]}").content
     found = Configuration(ours.over(shipped, Version.parse("v0.19.2")), "")
     # A cluster with so short a readiness timeout is refused.
-    assert set(found.settings(LABELS)) == {each for each in ours.settings if "unready" not in each}
+    assert set(found.settings(LABELS)) == set(ours.settings) - {EVICTS_UNREADY}

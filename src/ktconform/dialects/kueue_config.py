@@ -1,6 +1,7 @@
 """Kueue's configuration file, as each release spells it."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ktconform.kube.objects import Obj, dig, merged, put
@@ -74,3 +75,8 @@ class KueueConfiguration:
 def without_integration(kind: str) -> str:
     """The setting under which Kueue does not manage a kind."""
     return f"without its {kind} integration"
+
+
+def first_with(settings: frozenset[str], configurations: Iterable[KueueConfiguration]) -> KueueConfiguration | None:
+    """The configuration that a scenario with these settings runs under: the first that has them all."""
+    return next((each for each in configurations if settings <= each.all_settings), None)

@@ -15,7 +15,7 @@ def is_lag(world: World, obj: Obj, refusal: Refused) -> bool:
         return world.api is not world.sandbox.api and "cannot impersonate" not in message
     if "is still active" in message:
         return bool(dig(obj, "spec.suspend"))
-    existing = [made.latest for made in world.sandbox.made if not (made.dry_run or made.deleted)]
+    existing = world.sandbox.existing()
     if obj["kind"] == "TrainJob" and re.search("[Rr]untime.*(not found|must be created before)", message):
         return any(_is_runtime_of(each, obj, world.namespace) for each in existing)
     missing = re.search(r'"([^"]+)" not found', message)

@@ -125,8 +125,7 @@ def conclude(world: World, spec: Spec, error: BaseException | None) -> Conclusio
 def _break_cycles(world: World) -> None:
     """Ends any cycle of the scenario's Cohorts, as Kueue hangs if an admitted Workload in one ends (kueue#13774)."""
     sandbox = world.sandbox
-    live = (made.latest for made in sandbox.made if not (made.dry_run or made.deleted))
-    cohorts = {name_of(each): each for each in live if each["kind"] == "Cohort"}
+    cohorts = {name_of(each): each for each in sandbox.existing() if each["kind"] == "Cohort"}
     parents = {name: [dig(each, "spec.parentName", "")] for name, each in cohorts.items()}
     try:
         graphlib.TopologicalSorter(parents).prepare()

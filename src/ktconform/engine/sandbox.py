@@ -111,9 +111,9 @@ class Sandbox:
             self.history.follow(resource, labelSelector=f"{SCENARIO_LABEL}={self.namespace}")
         for child in JOB_KINDS.intersection(KINDS[kind].children):
             self.follow(child, since)
-        for made in self.made:
-            if kind not in JOB_KINDS and made.latest["kind"] == kind and not (made.dry_run or made.deleted):
-                self._await(made.latest)
+        for obj in self.existing():
+            if kind not in JOB_KINDS and obj["kind"] == kind:
+                self._await(obj)
 
     def create(self, obj: Obj, *, dry_run: bool = False, strict: bool = True, api: Api | None = None) -> Reply:
         """Creates an object in the namespace, or a cluster-wide one with the scenario's labels."""
@@ -170,16 +170,18 @@ class Sandbox:
             with contextlib.suppress(Refused, Outage):
                 kept = [each for each in obj["metadata"]["finalizers"] if each != HOLD]
                 self.api.patch(obj, {"metadata": {"finalizers": kept}})
-        for made in reversed(self.made):
-            obj = made.latest
-            if not (made.dry_run or made.deleted) and (obj["kind"] in JOB_KINDS or not self.session.disposable):
+        for obj in reversed(self.existing()):
+            if obj["kind"] in JOB_KINDS or not self.session.disposable:
                 with contextlib.suppress(Refused):
                     self.api.delete(obj)
 
+    def existing(self) -> list[Obj]:
+        """The objects that the scenario has made and not deleted, oldest first."""
+        return [made.latest for made in self.made if not (made.dry_run or made.deleted)]
+
     def has(self, kinds: tuple[str, ...], name: str) -> bool:
         """Whether the scenario has made such an object, and not deleted it."""
-        found = (made for made in self.made if not (made.dry_run or made.deleted))
-        return any(made.latest["kind"] in kinds and name_of(made.latest) == name for made in found)
+        return any(obj["kind"] in kinds and name_of(obj) == name for obj in self.existing())
 
 
 def _without_secrets(obj: Obj) -> Obj:

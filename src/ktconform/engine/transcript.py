@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ktconform.clusters.base import kueue_configurations
+from ktconform.dialects.kueue_config import first_with
 from ktconform.engine.looks import Looks, name_pattern, resource_of
 from ktconform.engine.session import WRAPPERS
 from ktconform.engine.world import World
@@ -139,7 +140,7 @@ def _setup(world: World) -> Setup:
     setup = Setup(settings=sorted(scenario.settings), nodes="nodes" in scenario.needs)
     for gate in sorted(scenario.gates):
         setup.gates.setdefault(gate.controller, {})[gate.name] = gate.on
-    found = next((each for each in kueue_configurations() if scenario.settings <= each.all_settings), None)
+    found = first_with(scenario.settings, kueue_configurations())
     if not (found and release):
         return setup
     used = {KINDS[each.kind].framework for each in scenario.creates}

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ktconform.clusters.base import kueue_configurations
+from ktconform.dialects.kueue_config import first_with
 from ktconform.errors import BadInput
 from ktconform.language import needs, phrases
 from ktconform.language.phrases import Definition
@@ -66,7 +67,7 @@ def mistakes_in(suite: Suite) -> Iterator[str]:
 
 
 def _in_scenario(scenario: Scenario, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
-    if not any(scenario.settings <= each.all_settings for each in kueue_configurations()):
+    if not first_with(scenario.settings, kueue_configurations()):
         yield scenario.line, "no configuration in clusters/kueue-configurations.yaml has these settings"
     if len({gate[:2] for gate in scenario.gates}) < len(scenario.gates):
         yield scenario.line, "it asks for a feature gate both on and off"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ktconform.clusters.base import Cluster
-from ktconform.dialects.kueue_config import KueueConfiguration
+from ktconform.dialects.kueue_config import KueueConfiguration, first_with
 from ktconform.engine.outcome import result_of
 from ktconform.model.controllers import ADD_ONS
 from ktconform.report.model import ScenarioResult
@@ -42,7 +42,7 @@ def _obstacle(scenario: Scenario, cluster: Cluster) -> str:
             return reason
     if lacking := sorted(scenario.needs - cluster.offers):
         return _NEEDS["workers" if "workers" in lacking else lacking[0]]
-    if not any(scenario.settings <= each.all_settings for each in cluster.configurations()):
+    if not first_with(scenario.settings, cluster.configurations()):
         return f"it needs Kueue configured {' and '.join(sorted(scenario.settings))}"
     if not cluster.is_configurable:
         for controller, name, on in sorted(scenario.gates):
@@ -53,7 +53,8 @@ def _obstacle(scenario: Scenario, cluster: Cluster) -> str:
 
 def configuration_for(scenario: Scenario, cluster: Cluster) -> KueueConfiguration:
     """The first that has the scenario's settings, with the feature gates that it asks for."""
-    found = next(each for each in cluster.configurations() if scenario.settings <= each.all_settings)
+    found = first_with(scenario.settings, cluster.configurations())
+    assert found
     if not (scenario.gates and cluster.is_configurable):
         return found
     asked = {

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ktconform.clusters.base import kueue_configurations
+from ktconform.dialects.kueue_config import first_with
 from ktconform.errors import BadInput
 from ktconform.report.model import Shard
 from ktconform.spec.model import Scenario, Spec
@@ -54,6 +55,6 @@ def _by_configuration(units: Sequence[Unit]) -> list[list[Unit]]:
     """Groups units by configuration, the smallest group first, while every part has room for it."""
     groups = defaultdict(list)
     for unit in units:
-        serving = (each.name for each in kueue_configurations() if unit[0].settings <= each.all_settings)
-        groups[next(serving, ""), unit[0].gates].append(unit)
+        serving = first_with(unit[0].settings, kueue_configurations())
+        groups[serving.name if serving else "", unit[0].gates].append(unit)
     return sorted(groups.values(), key=len)
