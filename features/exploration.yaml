@@ -1,7 +1,7 @@
 # What `ktconform explore` puts together: a job called "train" in a state, operations on it, and an epilogue.
 # Every step is one of the vocabulary's own. docs/exploring.md explains the fields.
 
-# What a job of each kind is created with. A kind that is not listed is created as it is.
+# What a job of each kind is created with, unless its state gives the same trait.
 described:
   Job: [parallelism 2, completions 4]
   StatefulSet: [replicas 2]
@@ -72,6 +72,39 @@ states:
     given: *plain
     described: [elastic "true"]
     steps: [*running]
+  nearly-done:
+    kinds: [Job]
+    given: *plain
+    described: [completions 2]
+    steps: [&two '"train" has 2 running Pods', one Pod of "train" succeeds, the Workload of "train" has reclaimable Pods 1]
+  complete:
+    kinds: [JobSet, TrainJob]
+    given: *plain
+    steps: [*running, each Pod of "train" succeeds, '"train" is complete']
+  shrunk-to-fit:
+    kinds: [Job]
+    given: [*flavor, 'a queue with quota "cpu=1" and preemption "LowerPriority"']
+    described: ['annotation "kueue.x-k8s.io/job-min-parallelism=1"']
+    steps: [*running]
+    lifted_by: [raise-quota]
+  ordered:
+    kinds: [TrainJob]
+    given: [*flavor, *queue, 'a runtime with jobs "first, node" and dependency "first" for job "node"']
+    steps: [*running, each "first" Pod of "train" turns ready, *two]
+  borrowing:
+    given:
+    - *flavor
+    - a queue with quota "cpu=0", cohort "shared" and preemption "LowerPriority"
+    - a queue "lender" with quota "cpu=8", cohort "shared" and reclaim "Any"
+    steps: [*running]
+    lifted_by: [raise-quota]
+  gated:
+    releases: Kueue from v0.19.0
+    given: *plain
+    described: [admission gates "example.com/approval"]
+    steps: [the Workload of "train" stays pending]
+    kinds: [suspend, gate, Pod group]
+    lifted_by: [lift-gate]
   placed:
     given:
     - a topology "dc" with levels "block, rack, kubernetes.io/hostname"
@@ -94,9 +127,12 @@ operations:
   none-parallel: {kinds: [Job], steps: ['"train" is given parallelism 0'], lifted_by: [more-parallel]}
   more-nodes: {kinds: [TrainJob], steps: ['"train" is given nodes 2']}
   more-replicas: {kinds: [JobSet, StatefulSet, Deployment], steps: ['"train" is given replicas 3']}
+  fewer-replicas: {kinds: [StatefulSet, Deployment], steps: ['"train" is given replicas 1']}
   no-replicas: {kinds: [StatefulSet, Deployment], steps: ['"train" is given replicas 0'], lifted_by: [more-replicas]}
   high-class: {given: [&high 'a priority class "high" with priority 100'], steps: ['"train" is given priority class "high"']}
   no-class: {states: [classed], steps: ['"train" is given no priority class']}
+  time-limit: {steps: ['"train" is given time limit 3600']}
+  lift-gate: {only_lifts: true, states: [gated], steps: ['"train" is given no admission gates']}
   select: {not_in: [placed], steps: ['"train" gains selector "zone=east"']}
   tolerate: {steps: ['"train" gains tolerations "pool=blue:NoSchedule"']}
   label-pods: {steps: ['"train" gains Pod label "late=yes"']}
@@ -110,6 +146,7 @@ operations:
   runtime-image: {kinds: [TrainJob], given: [a runtime], steps: ['the runtime is given image "example.com/train:2"']}
   runtime-requests: {kinds: [TrainJob], given: [a runtime], steps: [the runtime is given requests "cpu=2"]}
   runtime-nodes: {kinds: [TrainJob], given: [a runtime], steps: [the runtime is given nodes 2]}
+  delete-snapshot: {kinds: [TrainJob], steps: [someone deletes the snapshot of "train"]}
   delete-runtime: {kinds: [TrainJob], given: [a runtime], steps: [someone deletes the runtime], open_ended: true}
 
   # What is below the job
@@ -123,6 +160,7 @@ operations:
   delete-jobs: {steps: [someone deletes the Jobs of "train"]}
   delete-jobset: {steps: [someone deletes the JobSet of "train"]}
   suspend-jobset: {steps: [someone suspends the JobSet of "train"]}
+  suspend-jobs: {steps: [someone suspends the Jobs of "train"]}
   delete-workload: {steps: [someone deletes the Workload of "train"]}
   deactivate: {steps: [someone deactivates the Workload of "train"], lifted_by: [reactivate]}
   reactivate: {only_lifts: true, only_if: ['the Workload of "train" is inactive'], steps: [someone reactivates the Workload of "train"]}
@@ -146,6 +184,7 @@ operations:
   delete-queue: {steps: [someone deletes the queue], open_ended: true}
   urgent-arrives: {not_in: [preempted], once: true, given: [*top], steps: [*urgent], lifted_by: [urgent-leaves]}
   urgent-leaves: {only_lifts: true, only_if: ['"urgent" is present'], steps: [someone deletes "urgent"]}
+  lender-returns: {states: [borrowing], once: true, steps: ['a queued Job "owner" is created with queue "lender" and requests "cpu=8"']}
   raise-class: {states: [classed], steps: [the priority class "low" is given priority 2000]}
   delete-class: {states: [classed], steps: [someone deletes the priority class "low"], open_ended: true}
 
@@ -155,6 +194,7 @@ operations:
   flavor-tolerates: {steps: [the flavor is given tolerations "pool=blue:NoSchedule"]}
   relabel-flavor: {not_in: [placed], steps: [the flavor is given node labels "pool=green"]}
   lose-node: {states: [placed], steps: [someone deletes the node "a1"], open_ended: true}
+  unready-node: {states: [placed], steps: [the node "a1" turns unready], open_ended: true}
   cordon: {states: [placed], steps: [someone cordons the node "a1"], open_ended: true}
 
   # The controllers

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from ktconform.clusters.base import kueue_configurations
-from ktconform.engine.session import MANAGE_ALL
+from ktconform.dialects.kueue_config import MANAGE_ALL
 from ktconform.errors import Outage
 from ktconform.language.suite import load_spec
 from ktconform.runner import schedule

@@ -40,6 +40,21 @@ def test_a_request_that_only_a_feature_makes_is_swept_too():
     assert len(set(cells)) == len(cells)
 
 
+def test_the_sweep_tries_each_operation_in_each_state_before_it_repeats_one_on_another_kind():
+    cells = [each for each in sequences.sweep(KINDS, lambda _: True) if each.is_cell]
+    cells = [each for each in cells if not table().operations[each.operations[0]].is_harvested]
+    pairs = {(each.state, each.operations) for each in cells}
+    first_pass = cells[: len(pairs)]
+    assert {(each.state, each.operations) for each in first_pass} == pairs
+    assert {(each.kind, each.operations) for each in first_pass if each.operations == ("move",)} == {
+        (kind, ("move",)) for kind in KINDS
+    }
+
+
+def test_a_states_trait_takes_the_place_of_its_kinds():
+    assert 'a queued Job "train" with parallelism 2 and completions 2' in sequences.Sequence("Job", "nearly-done").scene
+
+
 def test_a_seed_gives_the_same_sequences_each_time():
     assert drawn(7) == drawn(7) != drawn(8)
     assert {each.settled for each in drawn(7)} == {True, False}

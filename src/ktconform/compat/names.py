@@ -127,6 +127,7 @@ OLD_NAMES = {
     "scenario.scene": "observe.snapshot",
     "scenario.scene:Scene": "observe.snapshot:Snapshot",
     "scenario.session": "engine.session",
+    "scenario.session:MANAGE_ALL": "dialects.kueue_config:MANAGE_ALL",
     "scenario.session:Echo": "observe.canaries:Canary",
     "scenario.session:NOBODYS_SCHEDULER": "model.blueprints:NOBODYS_SCHEDULER",
     "scenario.session:WITHOUT_JOBS": "compat.retired:WITHOUT_JOBS",

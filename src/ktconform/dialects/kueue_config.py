@@ -8,6 +8,7 @@ from ktconform.kube.objects import Obj, dig, merged, put
 from ktconform.spec.versions import Range, Version
 
 EVICTS_UNREADY = "to evict jobs whose Pods stay unready, and retry them once"
+MANAGE_ALL = "to manage jobs that name no queue"
 _USUAL_NAMESPACE = "kueue-system"
 _FRAMEWORK_SINCE = {"deployment": (0, 9), "statefulset": (0, 9), "leaderworkerset.x-k8s.io/leaderworkerset": (0, 11)}
 _SECTION_SINCE = {"fairSharing": (0, 7), "admissionFairSharing": (0, 12)}

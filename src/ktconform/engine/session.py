@@ -19,7 +19,6 @@ EXCLUDED_LABEL = "ktconform.example/excluded"
 HOLD = "ktconform.example/hold"
 """A finalizer of the suite's own."""
 
-MANAGE_ALL = "to manage jobs that name no queue"
 WRAPPERS = "to treat Wrappers as jobs"
 
 

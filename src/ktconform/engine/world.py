@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ktconform.dialects.kueue_config import without_integration
+from ktconform.dialects.kueue_config import MANAGE_ALL, without_integration
 from ktconform.dialects.queues import honours_lending_limits
 from ktconform.engine import refusals
 from ktconform.engine.sandbox import Sandbox
-from ktconform.engine.session import EXCLUDED_LABEL, MANAGE_ALL, WRAPPERS, Session
+from ktconform.engine.session import EXCLUDED_LABEL, WRAPPERS, Session
 from ktconform.errors import Outage
 from ktconform.kube.api import Reply
 from ktconform.kube.errors import Refused

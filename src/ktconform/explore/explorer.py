@@ -46,7 +46,8 @@ class Explorer:
         index, count = scope.shard
         self.scope = scope
         self.shifts = shifts
-        self.ledger = Ledger(spec, cluster.releases, on_cause)
+        gates_on = [gate for gate, is_on in cluster.settings().gates.get("kueue", {}).items() if is_on]
+        self.ledger = Ledger(spec, cluster.releases, on_cause, gates_on)
         self.sweep = sequences.sweep(scope.kinds, can_run)[index - 1 :: count] if scope.sweep else []
         self.trials = 0
         drawn = itertools.islice(sequences.search(scope.kinds, can_run, scope.seed), index - 1, None, count)

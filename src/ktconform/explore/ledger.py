@@ -1,7 +1,7 @@
 """All that an exploration has seen, and the shrinking that is under way. It knows no cluster."""
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from ktconform.errors import BadInput
@@ -41,8 +41,15 @@ class Order:
 
 
 class Ledger:
-    def __init__(self, spec: Spec, releases: Releases, on_cause: Callable[[Cause], object] = lambda _: None) -> None:
-        """`spec` has the known violations."""
+    def __init__(
+        self,
+        spec: Spec,
+        releases: Releases,
+        on_cause: Callable[[Cause], object] = lambda _: None,
+        gates_on: Collection[str] = (),
+    ) -> None:
+        """`spec` has the known violations, some of which need a feature gate of Kueue."""
+        self._gates_on = gates_on
         self._spec = spec
         self._releases = releases
         self._on_cause = on_cause
@@ -96,7 +103,7 @@ class Ledger:
 
     def _file(self, sighting: Sighting, like: Sighting) -> bool:
         """Counts a sighting under whatever accounts for `like`, and says whether anything does."""
-        for rule, known in covering(like, self._spec, self._releases):
+        for rule, known in covering(like, self._spec, self._releases, self._gates_on):
             self.known.setdefault((rule.id, known), []).append(sighting)
             self._mark(sighting, "known")
             return True

@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,7 +50,8 @@ class Sequence:
         for text in (text for name in self.operations for text in operations[name].given):
             if not any(each.startswith(text) for each in given):
                 given.append(text)
-        *first, last = [*table().described.get(self.kind, ()), *state.described] or [""]
+        by_name = {_trait(each): each for each in (*table().described.get(self.kind, ()), *state.described)}
+        *first, last = by_name.values() or [""]
         traits = f"{', '.join(first)} and {last}" if first else last
         return [*given, f'a queued {self.kind} "{NAME}"' + f" with {traits}" * bool(traits), *state.steps]
 
@@ -61,6 +64,10 @@ class Sequence:
         none = frozenset[str]()
         plain = Scenario(RULE, RULE, "", "", 0, steps, (), releases, none, none, none, folder=FEATURES)
         return our_vocabulary().bound(plain)
+
+
+def _trait(described: str) -> str:
+    return re.split(r'["\d]', described)[0]
 
 
 def wave_of(scenario: Scenario) -> Wave:
@@ -78,22 +85,36 @@ def _situations(kinds: list[str], can_run: Callable[[Sequence], bool]) -> list[S
 
 
 def sweep(kinds: list[str], can_run: Callable[[Sequence], bool]) -> list[Sequence]:
-    """Every operation on every kind in every state: first those of the table, wave by wave, and then the rest."""
+    """Every operation on every kind in every state, in passes, so that a short run meets each state and operation.
+
+    A pass tries each operation of the table in each state on one further kind. The features' other requests come last.
+    """
     situations = _situations(kinds, can_run)
-    cells = [
-        Sequence(each.kind, each.state, (operation.name,), is_cell=True)
-        for operation in table().operations.values()
-        for each in situations
-        if operation.suits(each.kind, each.state) and not operation.only_lifts
-    ]
-
     has_topology = {each.state: wave_of(each.scenario)[0] for each in situations}
+    places = {each: (False, 0, has_topology[each.state], "") for each in situations}
+    for operation in (each for each in table().operations.values() if not each.only_lifts):
+        fitting = [each for each in situations if operation.suits(each.kind, each.state)]
+        restart = operation.name * _restarts(operation)
+        for number, each in _passes(fitting):
+            cell = Sequence(each.kind, each.state, (operation.name,), is_cell=True)
+            places[cell] = (
+                operation.is_harvested,
+                number,
+                has_topology[each.state],
+                operation.name * _restarts(operation),
+            )
+    return sorted(places, key=places.__getitem__)
 
-    def place(sequence: Sequence) -> tuple[bool, bool, str]:
-        operation = table().operations[sequence.operations[0]] if sequence.operations else Entry("")
-        return operation.is_harvested, has_topology[sequence.state], operation.name * _restarts(operation)
 
-    return sorted([*situations, *cells], key=place)
+def _passes(situations: list[Sequence]) -> Iterator[tuple[int, Sequence]]:
+    """Each with the number of its pass, in which its state has the kind that has had the fewest turns."""
+    left = {state: list(group) for state, group in itertools.groupby(situations, lambda each: each.state)}
+    turns: Counter[str] = Counter()
+    for number in range(max(map(len, left.values()), default=0)):
+        for group in filter(None, left.values()):
+            group.remove(chosen := min(group, key=lambda each: turns[each.kind]))
+            turns[chosen.kind] += 1
+            yield number, chosen
 
 
 def search(kinds: list[str], can_run: Callable[[Sequence], bool], seed: int) -> Iterator[Sequence]:

@@ -1,7 +1,7 @@
 """What went wrong in a sequence, in terms that tell one cause from another."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -98,9 +98,11 @@ def _is_covered(sighting: Sighting, note: Explored) -> bool:
     return any(not note.when or move.when in note.when for move in last)
 
 
-def covering(sighting: Sighting, spec: Spec, releases: Releases) -> Iterator[tuple[Requirement, KnownViolation]]:
-    """The known violations of these releases that say they show in just this way."""
+def covering(
+    sighting: Sighting, spec: Spec, releases: Releases, gates_on: Collection[str] = ()
+) -> Iterator[tuple[Requirement, KnownViolation]]:
+    """The known violations of these releases and gates that say they show in just this way."""
     for rule in spec.requirements.values():
         for known in rule.known:
-            if any(_is_covered(sighting, note) for note in known.explored) and known.releases.holds(releases):
+            if any(_is_covered(sighting, note) for note in known.explored) and known.applies(releases, gates_on):
                 yield rule, known

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from ktconform.clusters.base import Cluster
-from ktconform.dialects.kueue_config import KueueConfiguration
-from ktconform.engine.session import MANAGE_ALL
+from ktconform.dialects.kueue_config import MANAGE_ALL, KueueConfiguration
 from ktconform.layout import FEATURES
 from ktconform.runner import pairing, plan
 from ktconform.runner.footprints import Footprint

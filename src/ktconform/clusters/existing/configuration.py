@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ktconform.clusters.existing import selectors
 from ktconform.clusters.existing.survey import CONFIG_MAPS, Sighting, Survey
-from ktconform.dialects.kueue_config import without_integration
+from ktconform.dialects.kueue_config import MANAGE_ALL, without_integration
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, describe, dig, name_of
 from ktconform.model.kinds import KINDS
@@ -19,7 +19,6 @@ _EXCLUDED = {"ktconform.example/excluded": "true"}
 _WRAPPER = "Wrapper.v1.ktconform.example"
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
-MANAGE_ALL = "to manage jobs that name no queue"
 FRAMEWORKS = {kind.name: kind.framework for kind in KINDS.values() if kind.framework}
 
 
