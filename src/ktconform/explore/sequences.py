@@ -94,7 +94,6 @@ def sweep(kinds: list[str], can_run: Callable[[Sequence], bool]) -> list[Sequenc
     places = {each: (False, 0, has_topology[each.state], "") for each in situations}
     for operation in (each for each in table().operations.values() if not each.only_lifts):
         fitting = [each for each in situations if operation.suits(each.kind, each.state)]
-        restart = operation.name * _restarts(operation)
         for number, each in _passes(fitting):
             cell = Sequence(each.kind, each.state, (operation.name,), is_cell=True)
             places[cell] = (
