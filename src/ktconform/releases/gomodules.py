@@ -13,7 +13,7 @@ from pathlib import Path
 import urllib3
 
 from ktconform.errors import BadInput, Outage
-from ktconform.releases import gosettings, machine
+from ktconform.releases import gocache, gosettings, machine
 from ktconform.releases.cache import Say, cache_root, cached, is_cached
 from ktconform.releases.catalogue import Program, catalogue
 from ktconform.releases.goprogress import BuildProgress
@@ -86,7 +86,7 @@ class _Go(Processes):
             "GOTOOLCHAIN": toolchain,
             "GOPATH": str(home),
             "GOMODCACHE": str(home / "mod"),
-            "GOCACHE": str(home / "build"),
+            "GOCACHE": str(gocache.folder()),
             "GOTMPDIR": str(self.scratch),
         }
 
@@ -122,7 +122,7 @@ def binaries(releases: Sequence[Release], say: Say) -> list[Path]:
 
     def fill(release: Release, folder: Path) -> None:
         title, place = _title(release), missing.index(release)
-        with _Go(say) as go, go.explaining(release[0]):
+        with gocache.building(), _Go(say) as go, go.explaining(release[0]):
             say(f"Downloading the Go modules of {title} (once)")
             part, settings = f"build of {title}", go.settings | {"GOBIN": str(folder)}
             planned = {line[2:] for line in go.lines(part, go.install(release, "-n"), settings) if line[:2] == "# "}
