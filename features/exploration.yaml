@@ -32,7 +32,7 @@ states:
     kinds: [StatefulSet, Deployment]
     given: *plain
     steps: [*running, '"train" is given replicas 0', '"train" has 0 running Pods']
-    lifted_by: [more-replicas]
+    lifted_by: [replicas-back]
   new:
     given: *plain
     at_once: true
@@ -91,6 +91,25 @@ states:
     kinds: [TrainJob]
     given: [*flavor, *queue, 'a runtime with jobs "first, node" and dependency "first" for job "node"']
     steps: [*running, each "first" Pod of "train" turns ready, *two]
+  in-order:
+    kinds: [JobSet]
+    given: *plain
+    described: ['jobs "first, node"', 'field "spec.startupPolicy.startupPolicyOrder: InOrder"']
+    steps: [*running, each "first" Pod of "train" turns ready, *two]
+  replicated:
+    kinds: [JobSet]
+    given: *plain
+    described: [replicas 2]
+    steps: [*two, one Pod of "train" succeeds, the Workload of "train" has reclaimable Pods 1]
+  overridden:
+    kinds: [TrainJob]
+    given: *plain
+    described: ['Pod label "team=a"', 'tolerations "team=a:NoSchedule"']
+    steps: [*running]
+  mpi:
+    kinds: [TrainJob]
+    given: [*flavor, *queue, 'a runtime with framework "MPI with a launcher that only launches"']
+    steps: [*running]
   borrowing:
     given:
     - *flavor
@@ -128,7 +147,8 @@ operations:
   more-nodes: {kinds: [TrainJob], steps: ['"train" is given nodes 2']}
   more-replicas: {kinds: [JobSet, StatefulSet, Deployment], steps: ['"train" is given replicas 3']}
   fewer-replicas: {kinds: [StatefulSet, Deployment], steps: ['"train" is given replicas 1']}
-  no-replicas: {kinds: [StatefulSet, Deployment], steps: ['"train" is given replicas 0'], lifted_by: [more-replicas]}
+  no-replicas: {kinds: [StatefulSet, Deployment], steps: ['"train" is given replicas 0'], lifted_by: [replicas-back]}
+  replicas-back: {only_lifts: true, kinds: [StatefulSet, Deployment], only_if: ['"train" has replicas 0'], steps: ['"train" is given replicas 2']}
   high-class: {given: [&high 'a priority class "high" with priority 100'], steps: ['"train" is given priority class "high"']}
   no-class: {states: [classed], steps: ['"train" is given no priority class']}
   time-limit: {steps: ['"train" is given time limit 3600']}

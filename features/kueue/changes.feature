@@ -319,3 +319,51 @@ Feature: Other changes to a queued job, its flavor and its priority
       And the Workload of "train" stays reserved
       And the check of "train" turns Ready
       Then "train" is running
+
+  @TOL-29
+  Rule: A suspended job that is taken out of its queue holds no quota there
+    Source: kueue:pkg/controller/jobframework/reconciler.go
+    Expectation: ours
+    Releases: Kueue from v0.15.0
+    Known violation: Kueue forgets the job and keeps its Workload, which holds quota until the job is deleted
+      Harm: wrong share
+      In: Kueue
+      Scenarios: job, jobset
+      Step: the request is refused, or else
+      Seen: accepted, with
+      Report: none known
+      Explored: INV-20 "admitted" after unqueue of Job, JobSet, TrainJob, Pod
+
+    Scenario Outline: A <kind> loses its queue's name while it waits for a check
+      Given a queue with admission check "manual"
+      And a queued <kind> "train"
+      And the Workload of "train" stays reserved
+      When "train" is given no queue
+      Then the request is refused, or else the queue has usage "cpu=0"
+
+      Examples:
+        | id     | kind   |
+        | job    | Job    |
+        | jobset | JobSet |
+
+  @TOL-30
+  Rule: A waiting StatefulSet's new priority class is either refused or used
+    Source: kueue:pkg/controller/jobs/statefulset/statefulset_reconciler.go
+    Expectation: ours
+    Releases: Kueue from v0.15.0
+    Known violation: The class is accepted, and never reaches the Workload
+      Harm: wrong share
+      In: Kueue
+      Step: the request is refused, or else
+      Seen: accepted, with priority 0
+      Report: none known
+      Explored: INV-17 "another priority class" after high-class of StatefulSet
+
+    @TOL-30/added
+    Scenario: It is given its first class
+      Given a queue with quota "cpu=0"
+      And a priority class "high" with priority 100
+      And a queued StatefulSet "db"
+      And "db" stays waiting
+      When "db" is given priority class "high"
+      Then the request is refused, or else the Workload of "db" has priority 100

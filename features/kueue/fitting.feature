@@ -176,3 +176,30 @@ Feature: What fits a queue, and what it is charged
       Given a queue with quota "memory=8Gi"
       When a queued Workload "train" is created with requests "memory=5Ei", pod set group "pair", requests "memory=5Ei" for job "leader" and pod set group "pair" for job "leader"
       Then "train" is pending because of "insufficient quota for memory"
+
+  @FIT-09
+  Rule: A Job gives back the quota of the Pods that have succeeded, and no more
+    Source: kueue:keps/78-dynamically-reclaiming-resources/README.md
+    Releases: Kueue from v0.15.0
+    Known violation: Parallelism beyond the completions was never charged, and is given back all the same
+      Harm: Pods without quota
+      In: Kueue
+      Scenarios: spare-parallelism
+      Step: the queue keeps usage "cpu=1"
+      Seen: cpu=0
+      Report: none known
+      Explored: INV-19 "more than it is charged" after pod-succeeds then more-parallel of Job
+      Explored: INV-19 "more than it is charged" after more-parallel then pod-succeeds of Job
+
+    Scenario Outline: One of two Pods succeeds, with parallelism <parallelism>
+      Given a queue
+      And a queued Job "train" with parallelism <parallelism> and completions 2
+      And "train" has 2 running Pods
+      And the queue has usage "cpu=2"
+      When one Pod of "train" succeeds
+      Then the queue keeps usage "cpu=1"
+
+      Examples:
+        | id                | parallelism |
+        | exact             | 2           |
+        | spare-parallelism | 3           |

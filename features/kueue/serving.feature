@@ -386,6 +386,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
       Step: the request is refused, or else
       Seen: accepted, with queue "main"
       Report: kueue#14266
+      Explored: INV-17 "another queue" after move of StatefulSet
 
     @PAR-32/unready
     Scenario: Its Workload never stays in a queue that it no longer names
@@ -465,7 +466,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
       Invariant: INV-01
       Seen: its StatefulSet had no admitted Workload
       Report: none known
-      Explored: INV-01 after new-image of StatefulSet when pending, reserved, inactive
+      Explored: INV-01 after new-image or label-pods of StatefulSet when pending, reserved, inactive
 
     @PAR-35/new-image
     Scenario: Its image is changed while its queue has no quota

@@ -181,7 +181,8 @@ Feature: Whom a queue preempts
       Step: the request is refused, or else the Workload of "train" has queue "other"
       Seen: accepted, with queue "main"
       Report: none known
-      Explored: INV-17 "another queue" after move of Job, JobSet, TrainJob when pending, reserved, inactive
+      Explored: INV-17 "another queue" after move of Job, JobSet, TrainJob, Pod when pending, reserved, evicted, inactive
+      Explored: INV-17 "another queue" after new or suspend or resume then move of Job, JobSet, TrainJob, Pod
 
     Scenario Outline: A <kind> is moved after its queue was drained
       Given a queue

@@ -291,6 +291,7 @@ Feature: Queueing and admitting a TrainJob
       Step: "train" is running
       Seen: suspended with 0 running Pods
       Report: trainer#3923
+      Explored: INV-20 "stays suspended" after delete-runtime of TrainJob
 
     @ADM-37/running
     Scenario: A running job that completes finishes its Workload

@@ -136,7 +136,7 @@ Feature: What a TrainJob is charged
       Step: the queue has usage "cpu=2"
       Seen: cpu=1
       Report: kueue#14609
-      Explored: INV-19 "more than it is charged" after half-done or half-done-jobset then pod-fails of JobSet, TrainJob
+      Explored: INV-19 "more than it is charged" after half-done or half-done-jobset or pod-succeeds then pod-fails or delete-pods or delete-jobs or delete-jobset of JobSet, TrainJob
     Known violation: Kueue no longer stops the job, or stops it and never ends the eviction
       Harm: Pods without quota
       In: Kueue
@@ -166,3 +166,26 @@ Feature: What a TrainJob is charged
     Scenario: Draining the queue stops it after the restart
       When the queue is given stop policy "HoldAndDrain"
       Then "train" is suspended
+
+  @ADM-41
+  Rule: A running TrainJob that is given its first trainer settings runs no Pod without quota
+    Trainer should refuse them, as VAL-11 has it. Where it does not, the job no longer matches its Workload.
+
+    Source: kueue:pkg/controller/jobs/trainjob/trainjob_controller.go
+    Expectation: ours
+    Releases: Kueue from v0.15.0
+    Known violation: Kueue drops the Workload, JobSet refuses the suspension along with the new settings, and the Pods run on
+      Harm: Pods without quota
+      In: Kueue
+      Step: the request is refused, or else
+      Seen: accepted, with
+      Report: none known
+      Explored: INV-19 "no quota is held" after more-nodes or larger-requests or new-image of TrainJob
+
+    @ADM-41/nodes
+    Scenario: It ran at its runtime's size, and asks for two nodes
+      Given a queue
+      And a queued TrainJob "train"
+      And "train" is running
+      When "train" is given nodes 2
+      Then the request is refused, or else the queue has usage "cpu=2"

@@ -302,6 +302,7 @@ Feature: Which overrides are accepted, and when they may change
       Step: the request is refused
       Seen: accepted
       Report: none known
+      Explored: runs "its JobSet is suspended" after more-nodes or larger-requests or new-image of TrainJob
 
     Scenario Outline: A suspended job is refused <what>
       Given a suspended TrainJob "train" with <before>

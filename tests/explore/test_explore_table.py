@@ -1,7 +1,7 @@
 import itertools
 
 from ktconform.explore import sequences
-from ktconform.explore.player import RESTS, SCENE
+from ktconform.explore.player import LIFTS, RESTS, SCENE
 from ktconform.explore.table import explorable_kinds, read, table
 from ktconform.language.suite import load_spec
 from ktconform.observe.invariants import INVARIANTS
@@ -27,7 +27,7 @@ def test_known_violations_name_what_the_explorer_has():
     notes = [note for rule in load_spec().requirements.values() for known in rule.known for note in known.explored]
     assert notes
     for note in notes:
-        assert note.oracle in {*INVARIANTS, *table().epilogue, SCENE, RESTS}
+        assert note.oracle in {*INVARIANTS, *table().epilogue, SCENE, RESTS, LIFTS}
         assert {name for choice in note.moves for name in choice} <= {*table().states, *table().operations}
         assert set(note.kinds) <= set(explorable_kinds())
 

@@ -13,6 +13,7 @@ from ktconform.explore import sequences
 from ktconform.explore.ledger import Cause, Ledger, Order
 from ktconform.explore.sequences import SUITE, Sequence, Wave, wave_of
 from ktconform.explore.shifts import Shifts
+from ktconform.explore.sightings import dead_ends
 from ktconform.runner import plan
 from ktconform.spec.model import Spec
 
@@ -50,7 +51,8 @@ class Explorer:
         self.ledger = Ledger(spec, cluster.releases, on_cause, gates_on)
         self.sweep = sequences.sweep(scope.kinds, can_run)[index - 1 :: count] if scope.sweep else []
         self.trials = 0
-        drawn = itertools.islice(sequences.search(scope.kinds, can_run, scope.seed), index - 1, None, count)
+        search = sequences.search(scope.kinds, can_run, scope.seed, dead_ends(spec, cluster.releases, gates_on))
+        drawn = itertools.islice(search, index - 1, None, count)
         self._stream: Iterator[Sequence] = itertools.chain(self.sweep, drawn)
         self._next = next(self._stream, None)
         self._deadline = math.inf

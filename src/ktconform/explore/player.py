@@ -20,8 +20,8 @@ from ktconform.observe.snapshot import state_of
 from ktconform.spec.model import Scenario, Step
 
 REST = "the controllers come to rest"
-SCENE, RESTS = "scene", "rests"
-"""The oracles that are neither invariants nor in the epilogue: the job reaches its state, and nothing loops."""
+SCENE, RESTS, LIFTS = "scene", "rests", "lifts"
+"""The oracles besides invariants and epilogue: the job reaches its state, nothing loops, a hindrance can be lifted."""
 Effect = Literal["done", "refused", "no-target"]
 
 _WORKLOAD = Subject.parse(f'the Workload of "{NAME}"')
@@ -42,7 +42,7 @@ class Player:
     sequence: Sequence
     script: list[Step] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
-    """The state, the operations, and what lifted their hindrances."""
+    """The state with the operations that make it, the sequence's own, and what lifted their hindrances."""
     done: list[str] = field(default_factory=list)
     """The sequence's own operations that did something."""
     effects: list[Effect] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Player:
 
     def _play(self) -> None:
         sequence, state, operations = self.sequence, table().states[self.sequence.state], table().operations
-        self.moves.append(Move(state.name, "none"))
+        self.moves += [Move(name, "none") for name in (state.name, *table().operations_in(state.name))]
         for text in sequence.scene:
             self._step("Given", text)
         if not state.at_once:
@@ -83,18 +83,16 @@ class Player:
         if sequence.is_cell and not self.done:
             return
         self._rest()
-        if not any(operations[name].open_ended for name in self.done):
-            self._end([state, *(operations[name] for name in self.done)])
+        self._end([state, *(operations[name] for name in self.done)])
 
     def _end(self, entries: list[Entry]) -> None:
-        """Lifts every hindrance, and holds the job to the epilogue."""
+        """Lifts every hindrance, and holds the job to the epilogue. If it need not run, only the invariants judge."""
+        is_open = any(each.open_ended for each in entries)
         for name in dict.fromkeys(name for entry in reversed(entries) for name in entry.lifted_by):
-            effect = self._try(table().operations[name])
+            self._try(table().operations[name], must_be_accepted=not is_open)
             self._rest()
-            if effect == "refused":
-                return
         for part in table().epilogue.values():
-            if not self._is_given_up() or "check" not in map(_role, part.steps):
+            if not (is_open or self._is_given_up()) or "check" not in map(_role, part.steps):
                 self._try(part, is_move=False)
         self._rest()
 
@@ -103,7 +101,7 @@ class Player:
         found = _WORKLOAD.find(self._world.made(NAME), self._world.observer.snapshot())
         return any(condition(each, "Finished").get("reason") == "FailedToStart" for each in found)
 
-    def _try(self, entry: Entry, *, is_move: bool = True) -> Effect:
+    def _try(self, entry: Entry, *, is_move: bool = True, must_be_accepted: bool = False) -> Effect:
         sandbox = self._world.sandbox
         if not self._has_target(entry):
             return "no-target"
@@ -113,10 +111,13 @@ class Player:
             try:
                 self._step("When" if _role(text) == "request" else "Then", text)
             except Broken:
-                if _role(text) != "request":
+                is_refused = self._world.answer and self._world.answer.refusal
+                if is_refused and must_be_accepted:
+                    self.part = LIFTS
+                if _role(text) != "request" or self.part == LIFTS:
                     raise
                 self.script.pop()
-                return "refused" if self._world.answer and self._world.answer.refusal else "no-target"
+                return "refused" if is_refused else "no-target"
         if is_move and len(sandbox.own_revisions) == before[0] and not any(map(_leaves_no_write, entry.steps)):
             del self.script[before[1] :]
             return "no-target"

@@ -4,7 +4,7 @@ import itertools
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -116,8 +116,13 @@ def _passes(situations: list[Sequence]) -> Iterator[tuple[int, Sequence]]:
             yield number, chosen
 
 
-def search(kinds: list[str], can_run: Callable[[Sequence], bool], seed: int) -> Iterator[Sequence]:
-    """Random sequences without end. The same seed gives the same ones."""
+def search(
+    kinds: list[str], can_run: Callable[[Sequence], bool], seed: int, dead_ends: Collection[tuple[str, str]] = ()
+) -> Iterator[Sequence]:
+    """Random sequences without end. The same seed gives the same ones.
+
+    `dead_ends` are the kinds and operations that are known to end a sequence, and are seldom drawn.
+    """
     dice, situations = random.Random(seed), _situations(kinds, can_run)
     by_wave = {
         wave: [each for each in situations if wave_of(each.scenario)[0] == (wave == "topology")] for wave in _ROUND
@@ -127,15 +132,15 @@ def search(kinds: list[str], can_run: Callable[[Sequence], bool], seed: int) -> 
         for wave, count in _ROUND.items():
             restart = next(restarts) if wave == "restart" else None
             fitting = [each for each in by_wave[wave] if not restart or restart.suits(each.kind, each.state)]
-            yield from (_drawn(dice, dice.choice(fitting), restart) for _ in range(count if fitting else 0))
+            yield from (_drawn(dice, dice.choice(fitting), restart, dead_ends) for _ in range(count * bool(fitting)))
 
 
-def _drawn(dice: random.Random, start: Sequence, restart: Entry | None) -> Sequence:
+def _drawn(dice: random.Random, start: Sequence, restart: Entry | None, dead_ends: Collection[tuple[str, str]]) -> Sequence:
     choices = [each for each in table().operations.values() if each.suits(start.kind, start.state)]
     choices = [each for each in choices if not _restarts(each)]
     length = dice.randint(*_LENGTHS)
     # One open-ended operation costs a sequence its epilogue.
-    weights = [0.1 if each.open_ended else 1 for each in choices]
+    weights = [0.1 if each.open_ended or (start.kind, each.name) in dead_ends else 1 for each in choices]
     names = [each.name for each in dice.choices(choices, weights, k=length * _SPARE)]
     if restart:
         names.insert(dice.randint(1, length - 1), restart.name)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ktconform.explore.player import REST, RESTS, SCENE, Move, Player
+from ktconform.explore.player import LIFTS, REST, RESTS, SCENE, Move, Player
 from ktconform.explore.sequences import Sequence
 from ktconform.explore.table import explorable_kinds, table
 from ktconform.model.kinds import KINDS
@@ -15,7 +15,7 @@ from ktconform.report.words import capital, listed
 from ktconform.spec.model import Explored, KnownViolation, Requirement, Spec, Step, mentions
 from ktconform.spec.versions import Releases
 
-_TITLES = {SCENE: "does not get into its state", RESTS: "never comes to rest"}
+_TITLES = {SCENE: "does not get into its state", RESTS: "never comes to rest", LIFTS: "cannot be let go on"}
 
 
 class Signature(NamedTuple):
@@ -49,6 +49,8 @@ class Sighting:
         if finding.invariant:
             last = Step("Then", f"{REST}, and {finding.expected}", 0)
             script[len(script) - (script[-1].text == REST) :] = [last]
+        elif player.part == LIFTS:  # A scenario ends in a check.
+            script.append(Step("Then", REST, 0))
         sequence = Sequence(played.kind, played.state, tuple(player.done), played.settled)
         return cls(sequence, tuple(player.moves), tuple(script), finding.invariant or player.part, finding)
 
@@ -73,7 +75,8 @@ class Sighting:
 
     def explains(self, other: "Sighting") -> bool:
         """Whether the other shows the same thing after these operations; if there are none, in this state."""
-        names = self.sequence.operations or (self.sequence.state,)
+        state = self.sequence.state
+        names = self.sequence.operations or table().operations_in(state) or [state]
         return self.signature == other.signature and _in_order(({name} for name in names), other.moves) is not None
 
 
@@ -106,3 +109,10 @@ def covering(
         for known in rule.known:
             if any(_is_covered(sighting, note) for note in known.explored) and known.applies(releases, gates_on):
                 yield rule, known
+
+
+def dead_ends(spec: Spec, releases: Releases, gates_on: Collection[str] = ()) -> set[tuple[str, str]]:
+    """Each kind with the operations that run into a known violation all by themselves."""
+    known = (each for rule in spec.requirements.values() for each in rule.known if each.applies(releases, gates_on))
+    notes = (note for each in known if not each.racy for note in each.explored if len(note.moves) == 1)
+    return {(kind, name) for note in notes for kind in note.kinds for name in note.moves[0]}

@@ -64,6 +64,11 @@ class Table:
     operations: Mapping[str, Entry]
     epilogue: Mapping[str, Entry]
 
+    def operations_in(self, state: str) -> list[str]:
+        """Those that bring a job into a state, as `drain` does into `drained`."""
+        steps = self.states[state].steps
+        return [name for text in steps for name, each in self.operations.items() if [text] == list(each.steps)]
+
 
 @cache
 def table() -> Table:

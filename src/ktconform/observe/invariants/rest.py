@@ -130,7 +130,10 @@ def _charge(workload: Obj) -> dict[str, Decimal]:
     total: dict[str, Decimal] = defaultdict(Decimal)
     for assignment in dig(workload, "status.admission.podSetAssignments", []):
         held, count = slices.pods_held(workload, assignment)
-        held -= dig(workload, f"status.reclaimablePods[name={assignment['name']}].count", 0)
+        name = f"[name={assignment['name']}].count"
+        if given_back := dig(workload, f"status.reclaimablePods{name}"):
+            # A later admission leaves them out by itself.
+            held = min(held, dig(workload, f"spec.podSets{name}") - given_back)
         for resource, amount in assignment.get("resourceUsage", {}).items() if held > 0 else ():
             total[resource] += quantity(amount) * held / count
     return {resource: amount for resource, amount in total.items() if amount}
@@ -147,7 +150,7 @@ def within_charge(standing: Standing) -> str | None:
     requested = sum(quantity(dig(each, "resources.requests.cpu", 0)) for each in containers)
     charged = sum(_charge(each).get("cpu", 0) for each in standing.holding)
     if requested > charged:
-        return f"the Pods of a {standing.kind} request more than it is charged: cpu={requested:f}, and {charged:f}"
+        return f"the Pods of a {standing.kind} request more than it is charged: cpu={requested:f}, and {float(charged):g}"
     return ""
 
 
