@@ -338,8 +338,9 @@ Feature: Other changes to a queued job, its flavor and its priority
       Given a queue with admission check "manual"
       And a queued <kind> "train"
       And the Workload of "train" stays reserved
+      And the queue has field "status.reservingWorkloads: 1"
       When "train" is given no queue
-      Then the request is refused, or else the queue has usage "cpu=0"
+      Then the request is refused, or else the queue has field "status.reservingWorkloads: 0"
 
       Examples:
         | id     | kind   |

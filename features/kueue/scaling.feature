@@ -64,7 +64,7 @@ Feature: A StatefulSet that is scaled to zero, and back
       Harm: job stuck
       In: Kueue from v0.17.7, v0.18.3
       Step: the Workload of "db" is replaced
-      Seen: there is none
+      Seen: it is gone
       Report: none known
       Explored: INV-21 after delete-workload of StatefulSet
 
