@@ -4,7 +4,7 @@ Feature: A StatefulSet that is scaled to zero, and back
   Releases: Kueue from v0.15.0
 
   @PAR-36
-  Rule: A StatefulSet that comes back from zero with another size runs at that size
+  Rule: A StatefulSet that comes back from zero with another size runs, and is charged, at that size
     Source: kueue:pkg/controller/jobs/statefulset/statefulset_reconciler.go
     Expectation: ours
     Known violation: The Workload keeps the old count, is finished as out of sync, and is never replaced
@@ -14,7 +14,15 @@ Feature: A StatefulSet that is scaled to zero, and back
       Step: "db" has 3 running Pods
       Seen: 0 running Pods
       Report: none known
-      Explored: INV-21 after no-replicas then more-replicas or fewer-replicas of StatefulSet
+      Explored: INV-21 after no-replicas then more-replicas of StatefulSet
+    Known violation: The Workload keeps the old count, and is charged for Pods that do not exist
+      Harm: wrong share
+      In: Kueue from v0.17.7, v0.18.3
+      Scenarios: smaller
+      Step: the queue has usage
+      Seen: cpu=2
+      Report: none known
+      Explored: INV-17 "another number" after no-replicas then fewer-replicas of StatefulSet
 
     Scenario Outline: It had 2 Pods, and comes back with <size>
       Given a queue
@@ -25,11 +33,13 @@ Feature: A StatefulSet that is scaled to zero, and back
       And the controllers come to rest
       When "db" is given replicas <size>
       Then "db" has <size> running Pods
+      And the queue has usage "cpu=<size>"
 
       Examples:
-        | id     | size |
-        | same   | 2    |
-        | larger | 3    |
+        | id      | size |
+        | same    | 2    |
+        | larger  | 3    |
+        | smaller | 1    |
 
   @PAR-37
   Rule: A StatefulSet that is scaled to zero while it waits can be scaled up again

@@ -94,3 +94,24 @@ Feature: What a Workload may say
       Given a queued Workload "train"
       When someone marks "train" as reserved, and records no admission
       Then the request is refused because of "status.admission: Required"
+
+  @WKL-07
+  Rule: A Workload that has been finished because its job is gone is not admitted afterwards
+    Source: kueue:pkg/scheduler/scheduler.go
+    Expectation: ours
+    Releases: Kueue from v0.15.0
+    Known violation: An admission that was under way overwrites the Finished condition
+      Harm: wrong detail
+      In: Kueue from v0.18.0
+      Invariant: INV-11
+      Seen: became unfinished
+      Report: none known
+      Racy: The job must go between the scheduler's choice of its Workload and the write of the admission.
+      Explored: INV-11 "became unfinished" after delete or orphan of Job, JobSet, TrainJob, Pod, StatefulSet, Deployment
+
+    @WKL-07/at-once
+    Scenario: A JobSet is deleted straight after its creation
+      Given a queue
+      And a queued JobSet "train"
+      When someone deletes "train"
+      Then throughout, inactive and finished Workloads stay out

@@ -212,3 +212,29 @@ Feature: Whom a queue preempts
       And the Workload of "train" is reserved
       When "train" is given queue "other"
       Then the request is refused, or else the Workload of "train" has queue "other"
+
+  @PRE-42
+  Rule: A Pod that is preempted before it has started is queued again
+    A Pod that runs is deleted when it is preempted. One that is still gated is kept.
+
+    Source: kueue:pkg/controller/jobframework/reconciler.go
+    Expectation: ours
+    Releases: Kueue from v0.15.0
+    Known violation: Kueue expects the Pod to be deleted and does not requeue its Workload, so it stays gated for ever
+      Harm: job stuck
+      In: Kueue from v0.19.0
+      Step: the Workload of "train" is reserved
+      Seen: pending
+      Report: none known
+      Explored: runs "its Workload is pending" after urgent-arrives or lender-returns of Pod
+
+    @PRE-42/reserved
+    Scenario: It held quota and waited for a check, and the urgent job has left again
+      Given a queue with quota "cpu=1", preemption "LowerPriority" and admission check "manual"
+      And a priority class "high" with priority 100
+      And a queued Pod "train"
+      And the Workload of "train" stays reserved
+      And a queued Job "urgent" with priority class "high"
+      And the Workload of "urgent" is reserved
+      When someone deletes "urgent"
+      Then the Workload of "train" is reserved
