@@ -8,6 +8,7 @@ from ktconform.engine.outcome import Conclusion
 from ktconform.explore.comparison import Tally
 from ktconform.explore.ledger import Ledger
 from ktconform.explore.player import REST, Move
+from ktconform.explore.record import first_of_each_cause
 from ktconform.explore.sequences import Sequence
 from ktconform.explore.shrinking import Trial
 from ktconform.explore.sightings import Sighting
@@ -20,6 +21,7 @@ from ktconform.spec.versions import Version
 
 STUCK = Finding(invariant="INV-20", expected=INVARIANTS["INV-20"][0], seen="an admitted Job stays suspended")
 NOISY = Sequence("Job", "drained", ("tolerate", "new-image", "hold", "suspend", "label-pods"), settled=False)
+BARE = Sequence("Job", "running")
 KNOWN = """
 Feature: Known
   Known violation: It sticks
@@ -86,6 +88,22 @@ def test_one_symptom_with_two_causes_makes_two_findings():
 
     ledger = explored([Sequence("Job", "running", ("hold", name)) for name in ("move", "suspend")], breaks)
     assert sorted(each.shrunk.sighting.sequence.operations for each in ledger.causes) == [("move",), ("suspend",)]
+
+
+@pytest.mark.parametrize(("errors", "firsts"), [(["a", "a"], [1, 1]), (["a", "b"], [1, 2]), (["", ""], [1, 2])])
+def test_findings_share_a_cause_only_if_a_controller_logged_the_same_error_for_both(errors, firsts):
+    causes = explored(
+        [Sequence("Job", "running", (name,)) for name in ("hold", "suspend")], lambda what: what != BARE
+    ).causes
+    for cause, error in zip(causes, errors, strict=True):
+        cause.shrunk.shown[0].result.logged = [error] * bool(error)
+    assert list(first_of_each_cause(causes)) == firsts
+
+
+def test_a_state_and_the_operation_that_makes_it_are_one_cause():
+    drained = Sighting(Sequence("Job", "drained"), (), (), "INV-20", STUCK)
+    later = Sighting(Sequence("Job", "running", ("drain",)), (Move("drain", "admitted"),), (), "INV-20", STUCK)
+    assert drained.explains(later)
 
 
 def test_a_race_stays_back_to_back_and_says_how_often_it_showed():

@@ -59,3 +59,11 @@ def test_a_seed_gives_the_same_sequences_each_time():
     assert drawn(7) == drawn(7) != drawn(8)
     assert {each.settled for each in drawn(7)} == {True, False}
     assert len({sequences.wave_of(each.scenario) for each in drawn(7)}) == 3
+
+
+def test_an_operation_that_is_known_to_end_a_sequence_is_seldom_drawn():
+    def moves(*dead_ends):
+        some = itertools.islice(sequences.search(["Job"], lambda _: True, 7, dead_ends), 400)
+        return sum(each.operations.count("move") for each in some)
+
+    assert 0 < moves(("Job", "move")) < moves(("TrainJob", "move")) / 4

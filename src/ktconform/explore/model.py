@@ -43,6 +43,8 @@ class Discovery(Seen):
     """By kind, the states from which a sequence showed it."""
     result: ScenarioResult
     """One of those tries."""
+    same_as: str = ""
+    """An earlier finding with this symptom, for which a controller logged the same error most often."""
     comparison: Comparison | None = None
     """How the releases of `against` fare: `regression` if only these newer ones show it, `fixed` if only these older
     ones do, and `absent` if neither set is the newer."""

@@ -1,6 +1,6 @@
 """From what an explorer has seen to its record, and the files beside that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ktconform.explore import gherkin, page
@@ -15,6 +15,8 @@ from ktconform.report.words import step_lines
 from ktconform.text import redacted
 
 PAGE = "exploration.html"
+_GIST = 120
+"""How much of an error is compared. The objects that it quotes come later."""
 
 
 def name_of(number: int) -> str:
@@ -27,6 +29,8 @@ def fill(record: Exploration, explorer: Explorer) -> None:
     record.sequences = ledger.outcomes.total() - ledger.untested.total()
     record.trials, record.untested = explorer.trials, dict(ledger.untested.most_common())
     record.findings = [_discovery(name_of(number), cause) for number, cause in enumerate(ledger.causes, 1)]
+    for finding, first in zip(record.findings, first_of_each_cause(ledger.causes), strict=True):
+        finding.same_as = name_of(first) if name_of(first) != finding.id else ""
     record.known = [
         Covered(requirement=rule, known=Known.of(known), sightings=len(sightings))
         for (rule, known), sightings in ledger.known.items()
@@ -39,6 +43,15 @@ def fill(record: Exploration, explorer: Explorer) -> None:
     ]
     record.crashes, record.memory = explorer.shifts.crashes, [each.peak_memory_bytes or 0 for each in usages]
     record.usage = _total(usages) if usages else None
+
+
+def first_of_each_cause(causes: Iterable[Cause]) -> Iterator[int]:
+    """For each finding, the number of the first with its symptom and its error. One with no error stands alone."""
+    first: dict[object, int] = {}
+    for number, cause in enumerate(causes, 1):
+        errors = cause.shrunk.shown[0].result.logged
+        key = (cause.shrunk.sighting.signature, errors[0][:_GIST]) if errors else number
+        yield first.setdefault(key, number)
 
 
 def _total(usages: list[Usage]) -> Usage:

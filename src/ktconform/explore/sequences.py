@@ -135,7 +135,9 @@ def search(
             yield from (_drawn(dice, dice.choice(fitting), restart, dead_ends) for _ in range(count * bool(fitting)))
 
 
-def _drawn(dice: random.Random, start: Sequence, restart: Entry | None, dead_ends: Collection[tuple[str, str]]) -> Sequence:
+def _drawn(
+    dice: random.Random, start: Sequence, restart: Entry | None, dead_ends: Collection[tuple[str, str]]
+) -> Sequence:
     choices = [each for each in table().operations.values() if each.suits(start.kind, start.state)]
     choices = [each for each in choices if not _restarts(each)]
     length = dice.randint(*_LENGTHS)

@@ -12,7 +12,7 @@ _REASONS_SHOWN = 3
 
 def show(record: Exploration) -> None:
     screen = Screen()
-    for finding in record.findings:
+    for finding in (each for each in record.findings if not each.same_as):
         screen.heading(finding.id.upper(), finding.title, BAD)
         screen.verbatim("\n".join(finding.steps), prefix="    ")
         screen.rows(
@@ -20,6 +20,11 @@ def show(record: Exploration) -> None:
                 ("seen", finding.seen),
                 ("confirmed", wording.reproduced(finding)),
                 ("met in", wording.seen_on(finding)),
+                *(
+                    ("likewise", wording.likewise(each, record))
+                    for each in record.findings
+                    if each.same_as == finding.id
+                ),
                 ("compared", wording.compared(finding, record)),
                 ("rerun", shlex.join(wording.rerun(finding, record))),
             ]

@@ -27,7 +27,10 @@ def verdict(record: Exploration) -> tuple[str, str, str]:
     tried = f"in {words.count(record.sequences, 'sequence')}"
     if record.exit_code == 1:
         found = [(len(record.findings), "new finding"), (len(record.crashes), "panic")]
-        return "Found", "bad", f"{words.listed([words.count(*each) for each in found if each[0]])} {tried}"
+        sentence = f"{words.listed([words.count(*each) for each in found if each[0]])} {tried}"
+        if repeats := sum(bool(each.same_as) for each in record.findings):
+            sentence += f", {repeats} of them with the symptom and the error of another"
+        return "Found", "bad", sentence
     if record.exit_code == 0:
         return "Nothing new", "good", f"no new finding {tried}"
     if record.problems:
@@ -62,6 +65,11 @@ def reproduced(finding: Discovery) -> str:
 def seen_on(finding: Discovery) -> str:
     kinds = "; ".join(f"{kind} ({', '.join(states)})" for kind, states in finding.seen_on.items())
     return f"{words.count(finding.sightings, 'sequence')}: {kinds}"
+
+
+def likewise(finding: Discovery, record: Exploration) -> str:
+    """A finding in one line, for beside the first of its cause."""
+    return "; ".join(filter(None, [f"{finding.id}: {finding.title}", compared(finding, record)]))
 
 
 def compared(finding: Discovery, record: Exploration) -> str:

@@ -150,7 +150,9 @@ def within_charge(standing: Standing) -> str | None:
     requested = sum(quantity(dig(each, "resources.requests.cpu", 0)) for each in containers)
     charged = sum(_charge(each).get("cpu", 0) for each in standing.holding)
     if requested > charged:
-        return f"the Pods of a {standing.kind} request more than it is charged: cpu={requested:f}, and {float(charged):g}"
+        return (
+            f"the Pods of a {standing.kind} request more than it is charged: cpu={requested:f}, and {float(charged):g}"
+        )
     return ""
 
 
