@@ -27,3 +27,24 @@ Feature: Admission gates
         | id          | kind        |
         | job         | Job         |
         | statefulset | StatefulSet |
+
+  @WKL-08
+  Rule: A gated Workload in a stopped queue comes to rest
+    Source: kueue:pkg/controller/core/workload_controller.go
+    Expectation: ours
+    Releases: Kueue from v0.19.0
+    Known violation: Kueue gives the gate and the queue as the reason by turns, and writes the Workload without end
+      Harm: wrong detail
+      In: Kueue
+      Step: the controllers come to rest
+      Seen: goes round in a loop
+      Report: none known
+      Explored: rests after gated then hold or drain or drain-local or delete-local or delete-queue of Job, JobSet, TrainJob, Pod, StatefulSet
+
+    @WKL-08/held
+    Scenario: Its queue is held
+      Given a queue
+      And a queued Job "train" with admission gates "example.com/approval"
+      And the Workload of "train" stays pending
+      When the queue is given stop policy "Hold"
+      Then the controllers come to rest

@@ -92,3 +92,27 @@ Feature: A StatefulSet that is scaled to zero, and back
       And the controllers come to rest
       When someone deletes the Workload of "db"
       Then the Workload of "db" is replaced
+
+  @PAR-39
+  Rule: A StatefulSet at zero gets no quota, whatever happens to its queue
+    Source: kueue#12233
+    Known violation: Stopping the queue overwrites the hold, so the Workload is admitted once the queue goes on
+      Harm: wrong share
+      In: Kueue from v0.17.7, v0.18.3
+      Step: the queue keeps usage
+      Seen: cpu=2
+      Report: none known
+      Explored: INV-18 "wants no Pods" after no-replicas then hold or drain or drain-local or delete-local of StatefulSet
+
+    @PAR-39/queue-held
+    Scenario: Its queue is held for a while
+      Given a queue
+      And a queued StatefulSet "db" with replicas 2
+      And "db" has 2 running Pods
+      And "db" is given replicas 0
+      And "db" has 0 Pods
+      And the controllers come to rest
+      When the queue is given stop policy "Hold"
+      And the controllers come to rest
+      And the queue is given stop policy "None"
+      Then the queue keeps usage "cpu=0"

@@ -114,4 +114,5 @@ Feature: What a Workload may say
       Given a queue
       And a queued JobSet "train"
       When someone deletes "train"
-      Then throughout, inactive and finished Workloads stay out
+      Then the controllers come to rest, and inactive and finished Workloads stay out
+      And the queue has usage "cpu=0"

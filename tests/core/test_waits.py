@@ -127,6 +127,20 @@ def test_objects_in_a_loop_are_waited_for_as_long_as_still_ones_and_no_longer():
     assert TIMEOUTS.patience <= history.clock < 2 * TIMEOUTS.patience
 
 
+def test_a_workload_whose_reason_to_wait_keeps_changing_back_is_in_a_loop():
+    def waiting(number):
+        told = change("Workload", number)
+        reason = ("AdmissionGated", "Inadmissible")[number % 2]
+        told.obj["status"] = {"conditions": [{"type": "QuotaReserved", "status": "False", "reason": reason}]}
+        return number / 2, number / 2, told
+
+    observer, history = observer_of(list(map(waiting, range(1, 500))))
+    with pytest.raises(Broken):
+        observer.eventually("a Pod", has_pod)
+    assert "Workload" in observer.looping(0)
+    assert history.clock < 2 * TIMEOUTS.patience
+
+
 def test_slow_progress_is_waited_for():
     steps = [(n * 10, n * 10, change("Job", 10 + n, suspend=True)) for n in range(1, 10)]
     observer, history = observer_of([SUSPENDED, *steps, (100, 100, change("Pod", 30, runs=True))])

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Protocol
 
 from ktconform.kube.history import Change, History
-from ktconform.kube.objects import Obj, describe, merge_patch, revision_of
+from ktconform.kube.objects import Obj, condition, describe, merge_patch, revision_of
 from ktconform.observe.checks import Broken, CheckResult, Unproven
 from ktconform.observe.snapshot import Snapshot, state_of
 from ktconform.observe.timeouts import LOOP_TURNS, Timeouts
@@ -58,8 +58,8 @@ class Observer:
         for change, before in changes:
             if change.obj["kind"] != "Event" and not _is_sample(change, before):
                 self._note_activity(change)
-                if before is None or state_of(before) != state_of(change.obj):
-                    self._arrivals_in[describe(change.obj), state_of(change.obj)].append(change.at)
+                if before is None or _fine_state(before) != _fine_state(change.obj):
+                    self._arrivals_in[describe(change.obj), _fine_state(change.obj)].append(change.at)
 
     def _note_activity(self, change: Change) -> None:
         self._change_count += 1
@@ -220,6 +220,11 @@ class Observer:
 
     def _search(self, claim: Claim, first: int) -> "_Search":
         return _Search(self._history, claim, first, self._settled)
+
+
+def _fine_state(obj: Obj) -> str:
+    """Its state, with the reason why a Workload has no quota, as Kueue can go round in those alone."""
+    return f"{state_of(obj)} {condition(obj, 'QuotaReserved').get('reason', '')}"
 
 
 def _is_sample(change: Change, before: Obj | None) -> bool:
