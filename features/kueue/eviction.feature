@@ -33,7 +33,7 @@ Feature: Eviction, preemption and deactivation
       Step: the Workload of "train" is reserved
       Seen: pending
       Report: kueue#14879
-      Explored: runs "AdmissionCheckRejected" after check-rejected then reactivate of Job, JobSet, TrainJob, Pod, StatefulSet
+      Explored: runs "AdmissionCheckRejected" after check-rejected then reactivate of Job, JobSet, TrainJob, Pod, StatefulSet, Deployment
 
     @EVI-02/by-hand
     Scenario: One that was deactivated by hand comes back

@@ -226,7 +226,7 @@ Feature: Whom a queue preempts
       Step: the Workload of "train" is reserved
       Seen: pending
       Report: none known
-      Explored: runs "gated" after urgent-arrives or lender-returns of Pod
+      Explored: runs "gated" after urgent-arrives or lender-returns of Pod, Deployment
 
     @PRE-42/reserved
     Scenario: It held quota and waited for a check, and the urgent job has left again

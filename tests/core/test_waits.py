@@ -131,7 +131,7 @@ def test_a_workload_whose_reason_to_wait_keeps_changing_back_is_in_a_loop():
     def waiting(number):
         told = change("Workload", number)
         reason = ("AdmissionGated", "Inadmissible")[number % 2]
-        told.obj["status"] = {"conditions": [{"type": "QuotaReserved", "status": "False", "reason": reason}]}
+        told["status"] = {"conditions": [{"type": "QuotaReserved", "status": "False", "reason": reason}]}
         return number / 2, number / 2, told
 
     observer, history = observer_of(list(map(waiting, range(1, 500))))
