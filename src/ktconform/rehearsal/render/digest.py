@@ -37,7 +37,7 @@ class Entry:
         checks = [check for check in self.verdict.checks if check.phase != "remedy"]
         shown: dict[tuple[str, str], list[Check]] = defaultdict(list)
         for check in checks:
-            if check.outcome == self.verdict.outcome or check.outcome == "broken":
+            if check.outcome in (self.verdict.outcome, "broken") or check.disturbance == "contention":
                 shown[check.phase, check.seen].append(check)
         if self.verdict.outcome in ("not-rehearsed", "unaffected") or not shown:
             return [("", self.verdict.summary)]
