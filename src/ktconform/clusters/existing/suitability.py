@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ktconform.clusters.existing import selectors
-from ktconform.clusters.existing.configuration import FRAMEWORKS, MANAGE_ALL, Configuration
-from ktconform.dialects.kueue_config import without_integration
+from ktconform.clusters.existing.configuration import FRAMEWORKS, Configuration
+from ktconform.dialects.kueue_config import MANAGE_ALL, without_integration
 from ktconform.errors import Outage
 from ktconform.spec.model import Scenario
 
