@@ -467,6 +467,7 @@ Feature: Deployments, StatefulSets and Pods under a parent
       Seen: its StatefulSet had no admitted Workload
       Report: none known
       Explored: INV-01 after new-image or label-pods of StatefulSet when pending, reserved, inactive
+      Explored: INV-08 after new then new-image or label-pods of StatefulSet
 
     @PAR-35/new-image
     Scenario: Its image is changed while its queue has no quota

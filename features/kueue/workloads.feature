@@ -108,6 +108,7 @@ Feature: What a Workload may say
       Report: none known
       Racy: The job must go between the scheduler's choice of its Workload and the write of the admission.
       Explored: INV-11 "became unfinished" after delete or orphan of Job, JobSet, TrainJob, Pod, StatefulSet, Deployment
+      Explored: INV-11 "became unfinished" after check-retry or check-rejected or drain or drain-local or deactivate or urgent-arrives or lender-returns or delete-pods of Pod, Deployment
 
     @WKL-07/at-once
     Scenario: A JobSet is deleted straight after its creation

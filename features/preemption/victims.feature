@@ -183,6 +183,7 @@ Feature: Whom a queue preempts
       Report: none known
       Explored: INV-17 "another queue" after move of Job, JobSet, TrainJob, Pod when pending, reserved, evicted, inactive
       Explored: INV-17 "another queue" after new or suspend or resume then move of Job, JobSet, TrainJob, Pod
+      Explored: INV-17 "another queue" after is-given-queue-other-and-priority-class-high or is-given-queue-other-priority-class-high-and-parallelism-2 of Job
 
     Scenario Outline: A <kind> is moved after its queue was drained
       Given a queue
