@@ -333,6 +333,7 @@ Feature: Other changes to a queued job, its flavor and its priority
       Seen: accepted, with
       Report: none known
       Explored: INV-20 "admitted" after unqueue of Job, JobSet, TrainJob, Pod
+      Explored: INV-17 after unqueue of Job, JobSet, TrainJob, Pod
 
     Scenario Outline: A <kind> loses its queue's name while it waits for a check
       Given a queue with admission check "manual"
