@@ -72,6 +72,23 @@ states:
     given: *plain
     described: [elastic "true"]
     steps: [*running]
+  regrown:
+    kinds: [Job]
+    releases: Kueue from v0.18.0
+    given: *plain
+    described: [elastic "true", parallelism 1]
+    steps:
+    - '"train" stays running'
+    - '"train" is given parallelism 2'
+    - '"train" keeps 2 running Pods'
+    - someone deletes the finished Workloads of "train"
+  outgrown:
+    kinds: [Job]
+    releases: Kueue from v0.18.0
+    given: [*flavor, 'a queue with quota "cpu=1" and preemption "LowerPriority"', *low]
+    described: [elastic "true", priority class "low", parallelism 1]
+    steps: ['"train" stays running', '"train" is given parallelism 2', '"train" has Workload slices "admitted, pending" in that order']
+    lifted_by: [raise-quota]
   nearly-done:
     kinds: [Job]
     given: *plain

@@ -176,3 +176,74 @@ Feature: Elastic jobs
       And "train" keeps Workload slices "admitted, pending" in that order
       And the queue is given quota "cpu=2"
       Then "train" has 2 running Pods
+
+  @ELA-09
+  Rule: An elastic job that ends while it waits to grow gives back its quota
+    Source: kueue:pkg/workloadslicing/workloadslicing.go, kueue:pkg/controller/jobframework/reconciler.go
+    Expectation: ours
+    Known violation: Only the slice that waits is finished, and the admitted one holds its quota until the job is deleted
+      Harm: wrong share
+      In: Kueue
+      Step: the queue has usage "cpu=0"
+      Seen: usage "cpu=1"
+      Report: none known
+      Explored: INV-18 "has ended" after outgrown of Job
+      Explored: INV-18 "has ended" after elastic or regrown then more-parallel of Job
+
+    @ELA-09/failed
+    Scenario: Its one running Pod fails
+      Given a queue with quota "cpu=1"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" stays running
+      And "train" is given parallelism 2
+      And "train" keeps Workload slices "admitted, pending" in that order
+      When one Pod of "train" fails
+      Then "train" is failed
+      And the queue has usage "cpu=0"
+
+  @ELA-10
+  Rule: An elastic job that is evicted while it waits to grow is stopped
+    Source: kueue:pkg/workloadslicing/workloadslicing.go
+    Expectation: ours
+    Known violation: The evicted slice is finished as if the waiting one had replaced it, and its Pods run on
+      Harm: Pods without quota
+      In: Kueue
+      Step: "train" has 0 running Pods
+      Seen: 1 running Pod
+      Report: none known
+      Explored: INV-19 "no quota is held" after outgrown of Job
+      Explored: INV-19 "no quota is held" after elastic or regrown then more-parallel of Job
+
+    @ELA-10/drained
+    Scenario: Its queue is drained
+      Given a queue with quota "cpu=1"
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" stays running
+      And "train" is given parallelism 2
+      And "train" keeps Workload slices "admitted, pending" in that order
+      When the queue is given stop policy "HoldAndDrain"
+      Then "train" has 0 running Pods
+
+  @ELA-11
+  Rule: An elastic job that has grown, and is suspended by hand, is resumed like any other
+    Source: kueue:pkg/controller/jobs/job/job_controller.go
+    Expectation: ours
+    Known violation: Kueue writes the new slice's name into a Pod template that can no longer change, so the job holds quota and stays suspended
+      Harm: job stuck
+      In: Kueue
+      Invariant: INV-20
+      Seen: an admitted Job stays suspended
+      Report: none known
+      Explored: INV-20 "stays suspended" after regrown then suspend of Job
+      Explored: INV-20 "stays suspended" after elastic or outgrown then more-parallel or raise-quota then suspend of Job
+
+    @ELA-11/grown
+    Scenario: It went from one Pod to two
+      Given a queue
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" stays running
+      And "train" is given parallelism 2
+      And "train" keeps 2 running Pods
+      When someone suspends "train"
+      Then the controllers come to rest
+      And "train" has 2 running Pods
