@@ -25,7 +25,7 @@ import yaml
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "rehearsal"))
 import productions as made
 
-UPGRADE = ["--from", "kueue=v0.15.0,trainer=v2.1.0", "--to", "kueue=v0.19.2,trainer=v2.3.0"]
+UPGRADE = ["--from", "kueue=v0.15.0,trainer=v2.1.0", "--to", "kueue=v0.19.2,trainer=v2.4.0"]
 STATES = ("running", "queued", "finished", "queued", "paused")
 OVERRIDE = {"targetJobs": [{"name": "node"}], "spec": {"nodeSelector": {"example.com/zone": "b"}}}
 

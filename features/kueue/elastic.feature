@@ -234,8 +234,8 @@ Feature: Elastic jobs
       Invariant: INV-20
       Seen: an admitted Job stays suspended
       Report: none known
-      Explored: INV-20 "stays suspended" after regrown then suspend of Job
-      Explored: INV-20 "stays suspended" after elastic or outgrown then more-parallel or raise-quota then suspend of Job
+      Explored: INV-20 "stays suspended" after regrown or outgrown then suspend of Job
+      Explored: INV-20 "stays suspended" after elastic then more-parallel then suspend of Job
 
     @ELA-11/grown
     Scenario: It went from one Pod to two

@@ -34,6 +34,7 @@ Feature: Eviction, preemption and deactivation
       Seen: pending
       Report: kueue#14879
       Explored: runs "AdmissionCheckRejected" after check-rejected then reactivate of Job, JobSet, TrainJob, Pod, StatefulSet, Deployment
+      Explored: runs "in Rejected state" after check-rejected then reactivate of Job, JobSet, TrainJob, StatefulSet, Deployment
 
     @EVI-02/by-hand
     Scenario: One that was deactivated by hand comes back
