@@ -355,7 +355,7 @@ Feature: Other changes to a queued job, its flavor and its priority
     Releases: Kueue from v0.15.0
     Known violation: The class is accepted, and never reaches the Workload
       Harm: wrong share
-      In: Kueue
+      In: Kueue from v0.15.6, v0.16.2
       Step: the request is refused, or else
       Seen: accepted, with priority 0
       Report: none known

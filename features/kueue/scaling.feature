@@ -102,6 +102,7 @@ Feature: A StatefulSet that is scaled to zero, and back
       Step: the queue keeps usage
       Seen: cpu=2
       Report: none known
+      Racy: Kueue puts the Workload on hold again if it happens to look at the StatefulSet afterwards.
       Explored: INV-18 "wants no Pods" after no-replicas then hold or drain or drain-local or delete-local of StatefulSet
 
     @PAR-39/queue-held
