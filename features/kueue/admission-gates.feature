@@ -39,6 +39,7 @@ Feature: Admission gates
       Step: the controllers come to rest
       Seen: goes round in a loop
       Report: none known
+      Racy: Each write sets off the next, and the loop may end, or pause for long enough to count as rest.
       Explored: rests after gated then hold or drain or drain-local or delete-local or delete-queue of Job, JobSet, TrainJob, Pod, StatefulSet
 
     @WKL-08/held
