@@ -134,6 +134,13 @@ Feature: Nodes that fail under a placed job
       Seen: is booked for
       Report: kueue#14647
       Racy: each job is retried on a timer of its own, and two must fall into one cycle
+    Known violation: A spare that was just given to one job is given to the next too, and the first job is then moved again
+      Harm: wrong placement
+      In: Kueue from v0.19.2
+      Invariant: INV-13
+      Seen: is booked for
+      Report: none known
+      Racy: it is rare, and has shown only on a busy machine
 
     @TAS-44/shared-node
     Scenario: Four jobs of one node move to four spares
