@@ -12,11 +12,13 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from ktconform.clusters.base import RUN_LABEL
 from ktconform.clusters.local.pki import Authority
+from ktconform.engine.policies import Policies
 from ktconform.engine.refusals import policy_behind
 from ktconform.kube.api import NAMESPACES
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import name_of
 from ktconform.kube.watch import Watch
+from ktconform.model.blueprints import blueprint
 
 UP = []
 ADMISSION = "admissionregistration.k8s.io/v1"
@@ -48,6 +50,21 @@ OURS = {"namespaceSelector": {"matchExpressions": [{"key": RUN_LABEL, "operator"
 def test_a_refusal_is_put_down_to_whoever_made_it(message, code, policy):
     found = policy_behind(message, code)
     assert policy in found if policy else not found
+
+
+@pytest.mark.parametrize(
+    ("stated", "limit"),
+    [
+        ({"requests": {"memory": "1Gi"}}, "1Gi"),
+        ({"requests": {"memory": "1Gi"}, "limits": {"memory": "2Gi"}}, "2Gi"),
+        ({"requests": {"memory": "0"}}, None),
+    ],
+)
+def test_a_scenarios_own_request_gets_a_limit_only_if_the_default_one_is_too_low(stated, limit):
+    policies = Policies({"limits": {"cpu": "500m", "memory": "512Mi"}}).apart_from({"memory"})
+    (container,) = policies.fit(blueprint("Pod", "one", {"container": {"resources": stated}}))["spec"]["containers"]
+    assert container["resources"]["limits"].get("memory") == limit
+    assert container["resources"]["requests"]["memory"] == stated["requests"]["memory"]
 
 
 @contextlib.contextmanager

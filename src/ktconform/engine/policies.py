@@ -27,6 +27,8 @@ class Policies:
     """The `requests` and `limits` that a container gets by default, or must state."""
     added: Mapping[str, Any] = field(default_factory=dict)
     """By field, the items or keys that are put into every Pod."""
+    ceilings: Mapping[str, str] = field(default_factory=dict)
+    """The default limits of resources that a scenario states itself. A larger request needs a limit of its own."""
 
     @classmethod
     def probe(cls, try_out: Callable[[Obj], Obj]) -> "Policies":
@@ -56,7 +58,8 @@ class Policies:
         """The policies without these resources, for a scenario that speaks of them itself."""
         kept = {side: {name: amount for name, amount in amounts.items() if name == "cpu" or name not in names}
                 for side, amounts in self.resources.items()}  # fmt: skip
-        return replace(self, resources=kept)
+        limits = self.resources.get("limits", {})
+        return replace(self, resources=kept, ceilings={name: limits[name] for name in limits.keys() & names})
 
     def fit(self, obj: Obj) -> Obj:
         """The object with the resources that the platform wants stated, and quota for them in a ClusterQueue."""
@@ -80,6 +83,9 @@ class Policies:
         for name, default in self.resources.get("limits", {}).items():
             limits = resources.setdefault("limits", {})
             limits[name] = max(limits.get(name, default), requests.get(name, 0), key=quantity)
+        for name, default in self.ceilings.items():
+            if quantity(requests.get(name, 0)) > quantity(default):
+                resources.setdefault("limits", {}).setdefault(name, requests[name])
 
     def hide(self, obj: Obj) -> Obj:
         """The object without what `fit` or the platform has added."""
