@@ -188,8 +188,7 @@ Feature: What fits a queue, and what it is charged
       Step: the queue keeps usage "cpu=1"
       Seen: cpu=0
       Report: none known
-      Explored: INV-19 "more than it is charged" after pod-succeeds then more-parallel of Job
-      Explored: INV-19 "more than it is charged" after more-parallel then pod-succeeds of Job
+      Explored: INV-19 "more than it is charged" after pod-succeeds and more-parallel of Job
 
     Scenario Outline: One of two Pods succeeds, with parallelism <parallelism>
       Given a queue

@@ -13,8 +13,7 @@ Feature: A queued TrainJob whose runtime is edited
       Step: "train" is running
       Seen: doesn't match node affinity
       Report: none known
-      Explored: runs "match node affinity" after relabel-flavor then runtime-nodes or runtime-requests or runtime-image of TrainJob
-      Explored: runs "match node affinity" after runtime-nodes or runtime-requests or runtime-image then relabel-flavor of TrainJob
+      Explored: runs "match node affinity" after relabel-flavor and runtime-nodes or runtime-requests or runtime-image of TrainJob
 
     @ADM-42/moved-flavor
     Scenario: Its flavor has moved to other nodes by the time that its queue is drained and opened
@@ -42,8 +41,7 @@ Feature: A queued TrainJob whose runtime is edited
       Step: "train" has 0 running Pods
       Seen: 1 running Pod
       Report: none known
-      Explored: INV-19 "no quota is held" after runtime-image or runtime-requests or runtime-nodes then delete-snapshot of TrainJob
-      Explored: INV-19 "no quota is held" after delete-snapshot then runtime-image or runtime-requests or runtime-nodes of TrainJob
+      Explored: INV-19 "no quota is held" after delete-snapshot and runtime-image or runtime-requests or runtime-nodes of TrainJob
     Known violation: Trainer takes a new snapshot of the edited runtime, and JobSet refuses to resume with the edit
       Harm: job stuck
       In: Trainer
@@ -52,8 +50,7 @@ Feature: A queued TrainJob whose runtime is edited
       Seen: field is immutable
       Seen: its JobSet is suspended; its Workload is admitted
       Report: none known
-      Explored: runs "its JobSet is suspended" after runtime-image or runtime-requests or runtime-nodes then delete-snapshot of TrainJob
-      Explored: runs "its JobSet is suspended" after delete-snapshot then runtime-image or runtime-requests or runtime-nodes of TrainJob
+      Explored: runs "its JobSet is suspended" after delete-snapshot and runtime-image or runtime-requests or runtime-nodes of TrainJob
 
     Background:
       Given a runtime

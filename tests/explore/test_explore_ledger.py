@@ -138,6 +138,13 @@ def test_a_known_violation_covers_only_its_releases_kinds_operations_and_state(
     assert (len(ledger.known), len(ledger.causes)) == (is_known, not is_known)
 
 
+@pytest.mark.parametrize("operations", [("new-image", "suspend"), ("suspend", "new-image")])
+def test_operations_joined_by_and_are_covered_in_either_order(operations, tmp_path):
+    (path := tmp_path / "known.feature").write_text(KNOWN.replace("new-image then", "new-image and"))
+    ledger = explored([Sequence("Job", "running", operations)], needs_both, suite_from([path]).spec)
+    assert (len(ledger.known), len(ledger.causes)) == (1, 0)
+
+
 @pytest.mark.parametrize(
     ("against", "outcomes", "word"),
     [

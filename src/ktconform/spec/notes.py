@@ -1,7 +1,9 @@
 """The `Key: value` lines in a description, and the prose around them."""
 
 import difflib
+import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ktconform.spec.model import Explored, Symptom
@@ -74,10 +76,12 @@ def symptoms(block: Note) -> tuple[Symptom, ...]:
     )
 
 
-def explored(text: str) -> Explored:
+def explored(text: str) -> Iterator[Explored]:
+    """The ways that a line describes: one for each order of the operations that it joins with `and`."""
     if not (match := _EXPLORED.fullmatch(text)):
         example = 'INV-17 "another queue" after drain or hold then move of Job, JobSet when pending'
         raise ValueError(f"'Explored:' is written like this: {example}")
     oracle, seen, moves, kinds, when = match.groups("")
-    choices = tuple(tuple(move.split(" or ")) for move in moves.split(" then "))
-    return Explored(oracle, seen, choices, tuple(kinds.split(", ")), tuple(filter(None, when.split(", "))))
+    for order in itertools.product(*(itertools.permutations(stage.split(" and ")) for stage in moves.split(" then "))):
+        choices = tuple(tuple(move.split(" or ")) for stage in order for move in stage)
+        yield Explored(oracle, seen, choices, tuple(kinds.split(", ")), tuple(filter(None, when.split(", "))))

@@ -212,7 +212,7 @@ def _known(block: Note, rule_id: str, scenarios: tuple[Scenario, ...], rule: Nod
         racy=bool(notes.values(block.inner, "Racy")),
         line=line_of(rule),
         harm=harm,
-        explored=tuple(map(notes.explored, notes.values(block.inner, "Explored"))),
+        explored=tuple(way for line in notes.values(block.inner, "Explored") for way in notes.explored(line)),
         gate=notes.single(block.inner, "Gate", ""),
     )
 
