@@ -16,6 +16,7 @@ from ktconform.kube.access import Access
 from ktconform.kube.api import Api
 from ktconform.kube.errors import Refused
 from ktconform.releases import catalogue, gomodules
+from ktconform.runner.health import await_readiness
 from ktconform.spec.versions import Version
 
 DROP = None
@@ -69,6 +70,7 @@ def server(tmp_path):
     [
         *(("GET", each) for each in (status(500), status(503), (502, "<h1>Bad Gateway</h1>", {}), status(504), DROP)),
         *(("POST", each) for each in (status(429, headers=NOW), status(503, headers=NOW), (429, "Slow down", {}))),
+        ("POST", status(500, 'failed calling webhook "mjob.kb.io": Post "https://kueue": write: broken pipe')),
     ],
 )
 def test_a_passing_failure_is_retried(method, first, server):
@@ -101,6 +103,14 @@ def test_a_lasting_failure_is_told_promptly(path, always, tries, server):
         server.api(*[always] * 20).open("GET", path)
     assert (len(server.heard), raised.value.part) == (tries, "API server")
     assert time.monotonic() - began < 5
+
+
+def test_a_server_is_unready_only_if_it_stays_so(server):
+    unready = (500, "[+]ping ok\n[-]etcd failed", {})
+    await_readiness(server.api(unready), 5)
+    assert len(server.heard) == 2
+    with pytest.raises(Outage, match="etcd failed"):
+        await_readiness(server.api(*[unready] * 20), 0.1)
 
 
 def test_a_refused_token_is_renewed_once(server, tmp_path):

@@ -16,6 +16,8 @@ SERVER = "API server"
 _HEALTH_PATHS = ("/readyz", "/livez", "/healthz")
 _UNKNOWN_PATH = b"404 page not found"
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<[^>]*(?:>|\Z)", re.DOTALL | re.IGNORECASE)
+_STALE_WEBHOOK_CONNECTION = re.compile(rb"failed calling webhook.*(?:broken pipe|connection reset by peer)")
+"""The server kept a connection that the webhook's end had closed. Admission comes first, so nothing was stored."""
 _BACKOFF_SECONDS = (0.1, 0.3, 0.9)
 _MOST_RETRIES = 10
 
@@ -75,6 +77,7 @@ class Retries:
         code, asked = response.status, _retry_after(response)
         # 502 and 504 say that the request was passed on, and not what became of it.
         is_unhandled = code == 429 or (code >= 500 and code not in (502, 504) and asked is not None)
+        is_unhandled |= code == 500 and bool(_STALE_WEBHOOK_CONNECTION.search(response.data))
         if not (is_unhandled or (self._is_read and code in (500, 502, 503, 504))):
             return None
         # A conversion webhook that is down makes the server ask for patience for ever.

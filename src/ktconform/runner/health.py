@@ -6,6 +6,7 @@ import shutil
 import time
 
 import psutil
+from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_fixed
 
 from ktconform.clusters.base import Cluster
 from ktconform.engine.session import Session
@@ -17,6 +18,15 @@ from ktconform.report.model import Problem
 
 _FROZEN_SECONDS = 5
 _FULL_BYTES = 1 << 20
+
+
+def await_readiness(api: Api, seconds: float) -> None:
+    """Raises Outage if the server stays unready. It gives etcd only 2 s to answer, which a busy one misses at times."""
+    again = retry_if_exception_message(match=r"(?s).*\[-\]")
+    with contextlib.suppress(Refused, Intercepted):
+        Retrying(retry=again, stop=stop_after_delay(seconds), wait=wait_fixed(0.5), reraise=True)(
+            api.open, "GET", "/readyz"
+        )
 
 
 class HealthCheck:
@@ -56,8 +66,7 @@ class HealthCheck:
             return cause
         api = Api(session.access, session.timeouts.request / 3, session.served)
         try:
-            with contextlib.suppress(Refused, Intercepted):
-                api.open("GET", "/readyz")
+            await_readiness(api, session.timeouts.cache)
             prove_alive(api, session.canaries or (), session.timeouts.canary)
         except Outage as outage:
             if outage.part == SERVER and re.search(r"\[-\]etcd", outage.cause):
