@@ -22,7 +22,9 @@ kubernetes_patch: {"1.34": "1.34.3"}
 kind:
   node_image: kindest/node
   node_tags: {"1.29": v1.29.14, "1.30": v1.30.13, "1.31": v1.31.14, "1.32": v1.32.11, "1.33": v1.33.7, "1.34": v1.34.3,
-              "1.35": v1.35.0}
+              "1.35": v1.35.0, "1.36": v1.36.1, "1.37": v1.37.0}
+  # From this Kubernetes on, kubeadm refuses the configuration that an older kind writes.
+  floor: {kubernetes: v1.37.0, kind: v0.32.0}
   container_image: registry.k8s.io/e2e-test-images/busybox:1.36.1-1
 
 # `lines` gives the last known release of each line. `build_seconds` is a first build on 2 cores.

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -12,12 +13,17 @@ from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from ktconform.clusters import shipped
 from ktconform.clusters.kind import claims, node_images, shape
+from ktconform.clusters.kind.cluster import KindCluster
 from ktconform.clusters.kind.controller import KindController
 from ktconform.clusters.kind.engine import Engine
 from ktconform.clusters.kind.node_images import LoadableImage
+from ktconform.errors import BadInput, Outage
 from ktconform.kube.objects import dig
-from ktconform.releases import catalogue, manifests
-from ktconform.spec.versions import CONTROLLERS
+from ktconform.language.suite import load_spec
+from ktconform.releases import catalogue, images, manifests
+from ktconform.releases.installs import Source
+from ktconform.spec.model import Switch
+from ktconform.spec.versions import CONTROLLERS, Version
 
 # It holds every image.
 DOCKER = "#!/bin/sh\ncase $1 in info) echo x86_64 ;; image) echo sha256:0123 ;; esac\n"
@@ -124,6 +130,56 @@ def test_clean_deletes_a_cluster_that_was_due_and_no_other(engine, monkeypatch, 
     claim.release()
     cleaned()
     assert [each.name for each in engine.iterdir()] == ["ktconform-somebody-elses"]
+
+
+@pytest.mark.parametrize(
+    ("way", "mirror", "is_held", "is_asked", "outcome"),
+    [
+        ("go", "", False, False, "built"),
+        ("go", "", True, False, "held"),
+        ("go", "127.0.0.1:1", False, True, "error"),
+        ("auto", "", False, True, "built"),
+        ("images", "", False, True, "error"),
+    ],
+)
+def test_the_source_says_whether_a_release_that_no_registry_has_is_built(
+    way, mirror, is_held, is_asked, outcome, engine, tmp_path, monkeypatch
+):
+    def resolve(reference, *_, **__):
+        asked.append(reference)
+        raise Outage("registry", "it does not answer")
+
+    asked, machine = [], images.architecture()
+    monkeypatch.setattr(images, "resolve", resolve)
+    (tmp_path / "docker").write_text(
+        f"#!/bin/sh\ncase $1 in info) echo {machine} ;; *) echo 01; exit {+(not is_held)} ;; esac\n"
+    )
+    source = Source("kueue", catalogue.program("kueue").newest, way=way, mirror=mirror).as_official_image()
+    try:
+        found = "held" if node_images.unless_built(source, Engine(print), print) else "built"
+    except Outage:
+        found = "error"
+    assert (found, bool(asked)) == (outcome, is_asked)
+
+
+def test_a_kind_that_is_too_old_for_the_kubernetes_release_is_told_at_once(engine, tmp_path):
+    newest = shape.choose(None, None, "1.37", None, keep=False).kubernetes
+    (tmp_path / "kind").write_text("#!/bin/sh\necho kind v0.31.0 go1.25.5 linux/amd64\n")
+    Engine(print).check_can_create(Version.parse("v1.36.1"))
+    with pytest.raises(BadInput, match=r"needs kind v0\.32\.0 or later, and this is v0\.31\.0"):
+        Engine(print).check_can_create(newest)
+    (tmp_path / "kind").write_text("#!/bin/sh\necho kind v0.33.0 go1.26.8 linux/amd64\n")
+    Engine(print).check_can_create(newest)
+
+
+def test_no_controller_is_started_while_kueue_is_stopped():
+    kwok = Source("kwok", catalogue.program("kwok").newest)
+    cluster = KindCluster([], kwok, shape.choose(None, None, None, None, keep=False), print)
+    scenarios = [each for each in load_spec().each_scenario() if each.switches]
+    assert scenarios
+    assert not any(map(cluster.obstacle, scenarios))
+    switches = (Switch(("kueue", "trainer"), on=False), Switch(("trainer",), on=True))
+    assert "while Kueue is stopped" in cluster.obstacle(replace(scenarios[0], switches=switches))
 
 
 def test_a_reused_node_gets_an_image_again_if_its_tag_has_moved():

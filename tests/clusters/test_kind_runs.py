@@ -46,6 +46,7 @@ def test_a_cluster_is_created_passes_and_is_deleted(engine, ktconform):
     wanted = [spec.requirements[name].scenarios[0].id for name in ONE_OF_EACH_FOUNDING_FEATURE]
     wanted += [each.id for each in spec.each_scenario() if "containers" in each.needs]
     wanted.append("ADM-17/placed")  # On a simulated Node.
+    wanted += ["PAR-24/held", "RST-01/job"]  # Under another configuration, and across a restart.
     before = engine.clusters()
     flags = shlex.split(os.environ.get("KTCONFORM_KIND_FLAGS", ""))
     ended = ktconform("run", "--cluster", "kind", "--only", ",".join(wanted), *flags)

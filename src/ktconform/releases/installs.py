@@ -20,9 +20,6 @@ from ktconform.releases.gobinary import build_info
 from ktconform.releases.tools import tool
 from ktconform.spec.versions import Version
 
-_REGISTRY_SECONDS = 5
-"""How long `auto` waits for a registry, before it builds."""
-
 
 @dataclass(frozen=True)
 class Source:
@@ -98,7 +95,7 @@ def _from_images_at_hand(sources: Sequence[Source], rendered: dict[str, list[Obj
     if not unbuilt or platform.system() != "Linux":
         return {}
     tool("crane", say)
-    resolve, found = partial(images.resolve, say=say, permanent=True, seconds=_REGISTRY_SECONDS), {}
+    resolve, found = partial(images.resolve, say=say, permanent=True, seconds=ways.REGISTRY_SECONDS), {}
     with ThreadPoolExecutor(len(unbuilt)) as pool:
         answers = [pool.submit(resolve, each.image) for each in unbuilt]
     for source, answer in zip(unbuilt, answers, strict=True):

@@ -7,6 +7,8 @@ from ktconform.errors import BadInput
 WAYS = ("auto", "images", "go")
 VARIABLE = "KTCONFORM_SOURCE"
 MIRROR_VARIABLE = "KTCONFORM_REGISTRY_MIRROR"
+REGISTRY_SECONDS = 5
+"""How long `auto` waits for a registry, before it builds."""
 
 
 def chosen(given: str | None = None) -> str:

@@ -14,7 +14,7 @@ _NEEDS = {
     "nodes": "it needs simulated Nodes",
     "containers": "it needs real containers, which only --cluster kind runs",
     "quiet nodes": "it needs a cluster whose other Nodes do not change",
-    "restarts": "it stops a controller, which only the local cluster does",
+    "restarts": "it stops a controller, which only a local or a kind cluster allows",
     "device classes": "it adds DeviceClasses with extended resources, which only the local cluster allows",
     "workers": "it needs worker clusters, which only the local cluster starts",
     "disturbance": "it would disturb a shared controller",

@@ -22,19 +22,19 @@ from ktconform.dialects.kueue_config import KueueConfiguration
 from ktconform.errors import BadInput, Outage
 from ktconform.kube.api import Api
 from ktconform.kube.objects import Obj, dig
-from ktconform.releases import images, installs, manifests, provisioning
+from ktconform.releases import images, installs, manifests, provisioning, ways
 from ktconform.releases.cache import Say
 from ktconform.releases.catalogue import NONE, catalogue, program
-from ktconform.releases.installs import Source
+from ktconform.releases.installs import Install, Source
 from ktconform.releases.processes import Processes, tail
 from ktconform.report.model import Component, Settings
-from ktconform.spec.model import Scenario
+from ktconform.spec.model import Scenario, Switch
 from ktconform.spec.versions import CONTROLLERS, TITLES, Version
 
 
 class KindCluster(Cluster):
     kind = "kind"
-    offers = frozenset({"nodes", "quiet nodes", "containers", "disturbance"})
+    offers = frozenset({"nodes", "quiet nodes", "containers", "disturbance", "restarts"})
     container_node_labels = (REAL_NODE,)
 
     def __init__(
@@ -60,6 +60,7 @@ class KindCluster(Cluster):
         self._mirror = mirror
         self._scale = timeout_scale
         self._images: dict[str, node_images.LoadableImage] = {}
+        self._built: dict[str, Install] = {}
         self._controllers: dict[str, KindController] = {}
         self._observed_kubernetes: str | None = None
         self._simulator: Simulator | None = None
@@ -75,9 +76,11 @@ class KindCluster(Cluster):
 
     def prepare(self) -> None:
         engine = self._engine = Engine(self._say, self._scale)
-        found = {name: node_images.of_controller(source, engine, self._say) for name, source in self._sources.items()}
+        found = {name: node_images.unless_built(source, engine, self._say) for name, source in self._sources.items()}
         self._reused = bool(self._shape.name) and self._shape.name in engine.clusters()
         self.disposable = not (self._reused or self._shape.keep)
+        if not self._reused:
+            engine.check_can_create(self._shape.kubernetes)
         if self._shape.node_image and not self._reused:
             node_images.find(self._shape.node_image, engine, self._say)
         self._manifests = installs.fetch_manifests(list(self._sources.values()), self._say)
@@ -85,14 +88,21 @@ class KindCluster(Cluster):
             raise BadInput(f"--kueue-config: Kueue's manifests have no ConfigMap with {shipped.CONFIG_KEY} to hold it")
         self._provisioning_crd = provisioning.crd(self._sources.values(), self._say)
         self._shell = self._find_shell()
+        unbuilt = [self._sources[name] for name, each in found.items() if not each]
+        as_modules = [Source(each.name, each.version, manifests=each.manifests, way="go") for each in unbuilt]
+        self._built = {each.name: each for each in installs.fetch(as_modules, self._say)}
         for name, each in found.items():
+            image = each or node_images.of_binary(name, self._built[name].binary)
             command = dig(manifests.manager(name, self._manifests[name]), "command[0]", "/manager")
-            self._images[name] = dataclasses.replace(node_images.fetch(each, engine, self._say), command=command)
+            self._images[name] = dataclasses.replace(node_images.fetch(image, engine, self._say), command=command)
         (self._kwok,) = installs.fetch([self._kwok_source], self._say)
 
     def _find_shell(self) -> node_images.LoadableImage | None:
         wanted = self._wanted_container_image
         reference = wanted or images.mirrored(catalogue()["kind"]["container_image"], self._mirror)
+        asks_registries = wanted or self._mirror or ways.chosen(self._kwok_source.way) != "go"
+        if not (asks_registries or self._engine.image_id(reference)):
+            return None
         try:
             found = node_images.find(reference, self._engine, self._say, permanent=not wanted)
             return node_images.fetch(found, self._engine, self._say)
@@ -211,6 +221,7 @@ class KindCluster(Cluster):
 
     def _await(self, controller: KindController) -> None:
         self._say(f"Waiting for {controller.part}")
+        self._installation.scale(controller.deployment, 1)  # An interrupted run may have left it stopped.
         controller.await_ready(self._api)
         try:
             self._installation.await_admission(controller.name, self._manifests[controller.name])
@@ -218,10 +229,25 @@ class KindCluster(Cluster):
             cause = f"its Pod is ready, but its webhook does not answer: {outage.cause}"
             raise controller.failure() or Outage(controller.part, cause, tail(controller.log)) from outage
 
+    def switch(self, switch: Switch) -> None:
+        """Scales Deployments. Kueue starts first, as its webhooks would refuse the others' Pods."""
+        for name in sorted(switch.controllers, key=lambda name: name != "kueue"):
+            controller = self._controllers[name]
+            if switch.on:
+                self._await(controller)
+            else:
+                with controller.stopping():
+                    self._installation.scale(controller.deployment, 0)
+
     def configurations(self) -> list[KueueConfiguration]:
         return self._user.configurations()
 
     def obstacle(self, scenario: Scenario) -> str:
+        kueue_runs = True
+        for switch in scenario.switches:
+            kueue_runs = switch.on if "kueue" in switch.controllers else kueue_runs
+            if switch.on and not kueue_runs:
+                return "it starts a controller while Kueue is stopped, whose webhooks then refuse that controller's Pod"
         return self._user.obstacle(scenario, self._scale)
 
     def settings(self) -> Settings:
@@ -240,7 +266,12 @@ class KindCluster(Cluster):
         if not (source := self._sources.get(name)):
             return Component(name=name, claimed=NONE)
         image, observed = self._images.get(name), None
-        if image and image.binary:
+        origin = installs.with_manifests(
+            f"binary {source.binary}" if source.binary else f"image {source.image}", source
+        )
+        if built := self._built.get(name):
+            origin, observed = built.origin, built.observed
+        elif image and image.binary:
             observed = installs.observed(image.binary)
         elif image and image.archive and source.official:  # Anyone can give an image in the engine a release's name.
             observed = str(source.version)
@@ -248,9 +279,7 @@ class KindCluster(Cluster):
             name=name,
             claimed=str(source.version),
             observed=observed,
-            origin=installs.with_manifests(
-                f"binary {source.binary}" if source.binary else f"image {source.image}", source
-            ),
+            origin=origin,
             digest=image.digest if image else None,
             newer_than_known=program(name).is_newer_than_known(source.version),
         )

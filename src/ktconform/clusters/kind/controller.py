@@ -4,6 +4,8 @@ import copy
 import hashlib
 import json
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
@@ -39,8 +41,8 @@ class KindController:
         self.log = log
         self._objects = objects
         self._scale = timeout_scale
-        self._deployment = manifests.deployment(name, objects)
-        self.namespace = self._deployment["metadata"]["namespace"]
+        self.deployment = manifests.deployment(name, objects)
+        self.namespace = self.deployment["metadata"]["namespace"]
         self._container = manifests.manager(name, objects)["name"]
         self.gates: dict[str, bool] = {}
         """Those of the latest `manifests`."""
@@ -49,6 +51,7 @@ class KindController:
         self._changed = threading.Condition()
         self._pod: Obj | None = None
         self._serving: tuple[str, int] | None = None
+        self._is_stopping = False
         self._followed: set[tuple[str, int]] = set()
         self._outage: Outage | None = None
         self._watch: Watch | None = None
@@ -69,7 +72,7 @@ class KindController:
             # On a slow host a leader misses its renewal and exits. There is only ever one Pod.
             config = merged(config, {"leaderElection": {"leaderElect": False}})
         with self._changed:
-            edition = fingerprint(self.image.digest, config, self._scale, self._deployment, self._arguments)
+            edition = fingerprint(self.image.digest, config, self._scale, self.deployment, self._arguments)
             if edition != self._edition:
                 self._edition, self._pod, self._serving = edition, None, None
         return [self._fitted(obj, config) for obj in self._objects]
@@ -81,12 +84,12 @@ class KindController:
             return merged(obj, {"data": {shipped.CONFIG_KEY: yaml.safe_dump(config)}})
         if "webhooks" in obj and self._scale > 1:
             return {**obj, "webhooks": [{**hook, "timeoutSeconds": _LONGEST_HOOK_SECONDS} for hook in obj["webhooks"]]}
-        return self._fitted_deployment() if obj is self._deployment else obj
+        return self._fitted_deployment() if obj is self.deployment else obj
 
     def _fitted_deployment(self) -> Obj:
         template = {"metadata": {"annotations": {EDITION: self._edition}}, "spec": {"nodeSelector": dict([REAL_NODE])}}
         changes = {"replicas": 1, "strategy": {"type": "Recreate", "rollingUpdate": None}, "template": template}
-        deployment = merged(copy.deepcopy(self._deployment), {"spec": changes})
+        deployment = merged(copy.deepcopy(self.deployment), {"spec": changes})
         pod = deployment["spec"]["template"]["spec"]
         # The kube-rbac-proxy of older releases guards metrics only, and its image has been withdrawn.
         pod["containers"] = [each for each in pod["containers"] if each["name"] != "kube-rbac-proxy"]
@@ -103,7 +106,7 @@ class KindController:
     def await_ready(self, api: Api) -> None:
         """Waits for the Pod of the latest `manifests` to be ready. From then on, any restart of it is a failure."""
         if self._watch is None:
-            labels = dig(self._deployment, "spec.selector.matchLabels", {})
+            labels = dig(self.deployment, "spec.selector.matchLabels", {})
             self._watch = Watch(
                 api,
                 api.resource("v1", "Pod"),
@@ -119,6 +122,19 @@ class KindController:
         if outage := self.failure():
             raise outage
 
+    @contextmanager
+    def stopping(self) -> Iterator[None]:
+        """Inside this, its Pod's end is no failure. On leaving, it waits until that Pod is gone."""
+        with self._changed:
+            self._is_stopping, self._pod, self._serving = True, None, None
+        yield
+        seconds = _START_SECONDS * self._scale
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._outage or not self._is_stopping, seconds):
+                raise Outage(self.part, f"its Pod has not ended after {seconds:.0f} s", tail(self.log))
+        if outage := self.failure():
+            raise outage
+
     def _state(self) -> str:
         if self._pod is None:
             return "its Deployment has made no Pod"
@@ -128,6 +144,10 @@ class KindController:
     def _see(self, api: Api, pod: Obj, deleted: bool) -> None:
         with self._changed:
             if dig(pod, "metadata.annotations", {}).get(EDITION) != self._edition:
+                return
+            if self._is_stopping:
+                self._is_stopping = not deleted
+                self._changed.notify_all()
                 return
             status = dig(pod, f"status.containerStatuses[name={self._container}]", {})
             life = uid_of(pod), int(status.get("restartCount", 0))

@@ -1,15 +1,18 @@
 """The container engine and the `kind` program."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ktconform.errors import Outage
+from ktconform.errors import BadInput, Outage
 from ktconform.kube.access import Access
 from ktconform.releases.cache import Say
+from ktconform.releases.catalogue import catalogue
 from ktconform.releases.processes import Processes
 from ktconform.releases.tools import tool
+from ktconform.spec.versions import Version
 
 PART = "container engine"
 _PROVIDER = "KIND_EXPERIMENTAL_PROVIDER"
@@ -105,6 +108,18 @@ class Engine:
             env = {"KUBECONFIG": str(processes.scratch / "kubeconfig"), "TMPDIR": str(processes.scratch)}
             part = f"kind {' '.join(map(str, arguments[:2]))}"
             return processes.run(part, self.kind_command(*arguments), env, timeout=timeout, cwd=None).decode()
+
+    def check_can_create(self, kubernetes: Version) -> None:
+        """Raises BadInput if this kind is known to be too old for that Kubernetes."""
+        floor = {name: Version.parse(text) for name, text in catalogue()["kind"]["floor"].items()}
+        if kubernetes.line < floor["kubernetes"].line:
+            return
+        found = re.search(r"v\d+\.\d+\.\d+", self.kind(["version"], self._timeout))
+        if found and Version.parse(found[0]).line < floor["kind"].line:
+            raise BadInput(
+                f"Kubernetes {kubernetes} needs kind {floor['kind']} or later, and this is {found[0]}: "
+                "put a newer one on the PATH, such as with `go install sigs.k8s.io/kind@latest`"
+            )
 
     def clusters(self) -> list[str]:
         return self.kind(["get", "clusters"], self._timeout).split()

@@ -86,6 +86,10 @@ class Installation:
         if refusals:
             raise refusals[0]
 
+    def scale(self, deployment: Obj, replicas: int) -> None:
+        """Through the subresource, which no webhook of a stopped Kueue is asked about."""
+        self._retried(lambda: self._api.patch(deployment, {"spec": {"replicas": replicas}}, subresource="scale"))
+
     def take_over(self, wanted: list[Obj]) -> None:
         """Learns what an earlier run installed, and removes what would act beside the `wanted` objects."""
         keys = set(map(_key, wanted))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ktconform.clusters.kind.engine import Engine
 from ktconform.errors import BadInput, Outage
-from ktconform.releases import images, wrapping
+from ktconform.releases import images, ways, wrapping
 from ktconform.releases.cache import Say
 from ktconform.releases.candidates import check_controller
 from ktconform.releases.installs import Source, file_digest
@@ -46,12 +46,33 @@ def of_controller(source: Source, engine: Engine, say: Say) -> LoadableImage | i
     if not source.binary:
         return find(source.image, engine, say, permanent=source.official)
     given = f"--{source.name}-binary {source.binary}"
-    if platform.system() == "Linux" and engine.machine == images.architecture():
+    if _runs_our_programs(engine):
         check_controller(source.name, source.binary, given)
     wrapping.check_static(source.binary, engine.machine, given)
-    digest = file_digest(source.binary)
-    name = f"ktconform.example/{source.name}:{digest.replace(':', '-')}"
-    return LoadableImage(str(source.binary), digest, name, binary=source.binary)
+    return of_binary(source.name, source.binary)
+
+
+def of_binary(name: str, binary: Path) -> LoadableImage:
+    digest = file_digest(binary)
+    return LoadableImage(str(binary), digest, f"ktconform.example/{name}:{digest.replace(':', '-')}", binary=binary)
+
+
+def unless_built(source: Source, engine: Engine, say: Say) -> LoadableImage | images.Image | None:
+    """As `of_controller`, but None for a release that is to be built with Go, as its source says."""
+    way = ways.chosen(source.way)
+    if not source.official or way == "images" or not _runs_our_programs(engine) or engine.image_id(source.image):
+        return of_controller(source, engine, say)
+    if way == "go":
+        return of_controller(source, engine, say) if source.mirror else None
+    try:
+        return images.resolve(source.image, say, permanent=True, seconds=ways.REGISTRY_SECONDS)
+    except (BadInput, Outage) as error:
+        say(f"{source.name} {source.version} will be built with Go, as its image is not to be had: {error}")
+        return None
+
+
+def _runs_our_programs(engine: Engine) -> bool:
+    return platform.system() == "Linux" and engine.machine == images.architecture()
 
 
 def find(reference: str, engine: Engine, say: Say, *, permanent: bool = False) -> LoadableImage | images.Image:
