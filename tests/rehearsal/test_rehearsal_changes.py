@@ -171,8 +171,8 @@ def newest_crds(monkeypatch):
     """Passes the list of versions of each of the newest Kueue's CRDs through a function, as a later release might."""
 
     def edit(change):
-        def fetch(sources, say):
-            found = real(sources, say)
+        def fetch(sources, say, **options):
+            found = real(sources, say, **options)
             for index, each in enumerate(found):
                 if (each.name, str(each.version)) == ("kueue", NEWEST):
                     found[index] = replace(each, manifests=copied(each.manifests))

@@ -23,12 +23,10 @@ def run(folder, *flags):
 
 @pytest.mark.cluster
 def test_official_images_stand_in_for_the_builds_beside_a_candidate(registry, default_installs, tmp_path):
-    kwok = catalogue.program("kwok")
+    """The registry has no KWOK, which PAIR-01 does not need."""
     programs = {name: (each.version, each.binary) for name, each in default_installs.items() if name != "kueue"}
     digests = {}
-    for name, (version, binary) in (
-        programs | {"kwok": (kwok.newest, gomodules.binary(kwok, kwok.newest, print))}
-    ).items():
+    for name, (version, binary) in programs.items():
         path = images.official(catalogue.program(name), version).partition("/")[2]
         digests[name] = registry.digest(registry.publish(path, binary))
     kueue = default_installs["kueue"]

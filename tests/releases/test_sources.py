@@ -65,6 +65,19 @@ def test_auto_takes_what_is_cached_first(fetch, mirror):
     assert fetch("auto", mirror) == ("built", "")
 
 
+def test_a_download_goes_on_beside_a_build_and_its_failure_does_not_end_the_build(fetch, monkeypatch):
+    began, build = threading.Event(), gomodules.binaries
+
+    def download():
+        began.set()
+        raise Outage("download of etcd", "no answer")
+
+    monkeypatch.setenv("KTCONFORM_SOURCE", "go")
+    monkeypatch.setattr(gomodules, "binaries", lambda *arguments: began.wait(30) and build(*arguments))
+    (install,) = installs.fetch([installs.Source("kwok", KWOK.newest)], print, meanwhile=download)
+    assert install.binary.read_text() == "built"
+
+
 def test_auto_builds_what_a_registry_lacks_and_images_does_not(fetch, registry):
     with pytest.raises(BadInput, match="does not exist"):
         fetch("images", f"{registry.host}/empty")

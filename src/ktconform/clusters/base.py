@@ -40,6 +40,8 @@ class Cluster(ABC):
     """A run may restart its controllers with other feature gates."""
     releases: Releases
     """Known after `prepare`. It includes `kubernetes`."""
+    expects_nodes: bool = True
+    """Unset before `prepare`, it spares the local cluster KWOK, which acts only on simulated Nodes."""
     add_ons: tuple[str, ...] = ()
     """Those that take part. Known after `provide`."""
     access: Access

@@ -82,7 +82,9 @@ class _Go(Processes):
             "GOWORK": "off",
             "GOFLAGS": "-modcacherw",
             "CGO_ENABLED": "0",
-            "GOGC": "300",  # The compiler then collects less garbage. It does not reach the programs that it builds.
+            # A compiler then collects garbage only as it nears the limit. Neither reaches the programs that it builds.
+            "GOGC": "off",
+            "GOMEMLIMIT": "1GiB",
             "GOTOOLCHAIN": toolchain,
             "GOPATH": str(home),
             "GOMODCACHE": str(home / "mod"),

@@ -1,9 +1,11 @@
 """From what the user asked for to a program and manifests that are ready to run."""
 
+import contextlib
 import hashlib
 import os
 import platform
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -65,8 +67,11 @@ def file_digest(path: Path) -> str:
         return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
 
 
-def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
-    """Needs no network once everything is cached. What the user gave is checked before any build begins."""
+def fetch(sources: Sequence[Source], say: Say, *, meanwhile: Callable[[], object] | None = None) -> list[Install]:
+    """Needs no network once everything is cached. What the user gave is checked before any build begins.
+
+    `meanwhile` downloads ahead beside a build, if there is one. Its failure is ignored here, so call it again.
+    """
     sources = [
         each if each.is_named or ways.chosen(each.way) != "images" else each.as_official_image() for each in sources
     ]
@@ -81,10 +86,22 @@ def fetch(sources: Sequence[Source], say: Say) -> list[Install]:
             ready[source.name] = _from_image(source, resolved[source.name], rendered[source.name], say)
     ready |= _from_images_at_hand(sources, rendered, say)
     released = [source for source in sources if source.name not in ready]
-    built = gomodules.binaries([(program(each.name), each.version) for each in released], say)
+    built = _build([(program(each.name), each.version) for each in released], meanwhile, say)
     for source, binary in zip(released, built, strict=True):
         ready[source.name] = _from_module(source, binary, rendered[source.name])
     return [ready[source.name] for source in sources]
+
+
+def _build(releases: list[gomodules.Release], meanwhile: Callable[[], object] | None, say: Say) -> list[Path]:
+    def download() -> None:
+        with contextlib.suppress(BadInput, Outage):
+            if meanwhile and not all(gomodules.is_built(*each) for each in releases):
+                meanwhile()
+
+    (ahead := threading.Thread(target=download, daemon=True)).start()  # Ctrl-C does not wait for it.
+    built = gomodules.binaries(releases, say)
+    ahead.join()
+    return built
 
 
 def _from_images_at_hand(sources: Sequence[Source], rendered: dict[str, list[Obj]], say: Say) -> dict[str, Install]:

@@ -82,6 +82,8 @@ class Run:
 
     def _attempt(self) -> None:
         try:
+            # A user's own step may add a Node and not declare it.
+            self._cluster.expects_nodes = any("nodes" in each.needs or not each.profile for each in self._wanted())
             self._cluster.prepare()
             self._plan()
             self._cluster.provide(name for scenario in self._to_run for name in scenario.controllers)
@@ -108,11 +110,16 @@ class Run:
     def _note(self, outage: Outage) -> None:
         self._report.problems.append(Problem(part=outage.part, cause=outage.cause, log=outage.log))
 
+    def _wanted(self) -> list[Scenario]:
+        """The selection, and the scenarios of the rules that may replace a part of it."""
+        rules = {each.requirement for each in self._selected}
+        extra = [each for rule in self._spec.requirements.values() if rule.replaces in rules for each in rule.scenarios]
+        return list(dict.fromkeys([*self._selected, *extra]))
+
     def _plan(self) -> None:
         """Settles what runs: the selection, and whatever decides if a part of it applies, as the pair's trial does."""
-        spec, rules = self._spec, {each.requirement for each in self._selected}
-        extra = [each for rule in spec.requirements.values() if rule.replaces in rules for each in rule.scenarios]
-        for scenario in dict.fromkeys([*self._selected, *extra]):
+        spec = self._spec
+        for scenario in self._wanted():
             if ruling := plan.ruling(spec, scenario, self._cluster):
                 self._results[scenario.id] = ruling
             else:

@@ -100,9 +100,14 @@ class LocalCluster(Cluster):
     def prepare(self, fetched: Sequence[Install] = ()) -> None:
         """Those that are `fetched` take the place of their controllers' sources."""
         machine.check_runs_local_cluster()
-        missing = [source for source in self._sources if all(source.name != each.name for each in fetched)]
-        *controllers, self._kwok = installs.fetch(missing, self._say)
-        self._installs = {install.name: install for install in (*fetched, *controllers)}
+        spared = {each.name for each in fetched} | (set() if self.expects_nodes else {"kwok"})
+        missing = [source for source in self._sources if source.name not in spared]
+        ready = installs.fetch(missing, self._say, meanwhile=self._fetch_kubernetes)
+        self._installs = {install.name: install for install in (*fetched, *ready)}
+        self._kwok = self._installs.pop("kwok", None)
+        self._fetch_kubernetes()
+
+    def _fetch_kubernetes(self) -> None:
         self._provisioning_crd = provisioning.crd(self._sources, self._say)
         self._etcd = tools.tool("etcd", self._say)
         self._server = tools.kubernetes_server(self._kubernetes, self._say)
@@ -137,7 +142,7 @@ class LocalCluster(Cluster):
         self._observed_kubernetes = self.api.request("GET", "/version").body["gitVersion"]
         manifests = [obj for controller in self.controllers.values() for obj in controller.manifests()]
         shipped.install(self.api, [*manifests, *shipped.wrapper_kind(), *crds], self._timeout_scale)
-        plane.start_controllers(self._kwok if "nodes" in self.offers else None)
+        plane.start_controllers(self._kwok, with_scheduler="nodes" in self.offers)
 
     def configure(self, configuration: KueueConfiguration) -> None:
         with self._user.explaining_refusals(configuration, is_first=False):

@@ -123,7 +123,7 @@ class ControlPlane:
         api.disconnect()
         return access
 
-    def start_controllers(self, kwok: Install | None) -> None:
+    def start_controllers(self, kwok: Install | None, *, with_scheduler: bool = True) -> None:
         """Starts Kubernetes's controllers and KWOK. The CRDs must exist, or the garbage collector finds them late."""
         host = self._host
         manager, scheduler = "kube-controller-manager", "kube-scheduler"
@@ -136,11 +136,12 @@ class ControlPlane:
                 *_FAST_CLIENT,
             ],
         )
+        if with_scheduler:
+            host.start(
+                "scheduler", [self._kubernetes / scheduler, f"--kubeconfig={self.kubeconfig(scheduler)}", *_FAST_CLIENT]
+            )
         if not kwok:  # There will be no nodes.
             return
-        host.start(
-            "scheduler", [self._kubernetes / scheduler, f"--kubeconfig={self.kubeconfig(scheduler)}", *_FAST_CLIENT]
-        )
         host.start(
             "KWOK",
             [

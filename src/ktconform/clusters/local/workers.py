@@ -103,6 +103,7 @@ class Workers:
         """Fetches what one more worker needs, and gives its title. It is not started."""
         worker = self._build(sources)
         worker.offers = frozenset({"nodes"} if with_nodes else ())
+        worker.expects_nodes = with_nodes
         worker.prepare()
         self._count += 1
         self.running[title := f"worker {self._count}"] = worker
