@@ -34,7 +34,7 @@ programs:
     package: sigs.k8s.io/kueue/cmd/kueue
     manifests: config/default
     image: registry.k8s.io/kueue/kueue
-    build_seconds: 330
+    build_seconds: 210
     lines: [v0.5.3, v0.6.3, v0.7.1, v0.8.4, v0.9.5, v0.10.6, v0.11.9, v0.12.10, v0.13.10, v0.14.8, v0.15.8, v0.16.9,
             v0.17.8, v0.18.6, v0.19.2]
   trainer:
@@ -42,35 +42,35 @@ programs:
     package: github.com/kubeflow/trainer/v2/cmd/trainer-controller-manager
     manifests: manifests/overlays/manager
     image: ghcr.io/kubeflow/trainer/trainer-controller-manager
-    build_seconds: 140
+    build_seconds: 100
     lines: [v2.0.1, v2.1.0, v2.2.1, v2.3.0, v2.4.0]
   jobset:
     module: sigs.k8s.io/jobset
     package: sigs.k8s.io/jobset
     manifests: config/default
     image: registry.k8s.io/jobset/jobset
-    build_seconds: 110
+    build_seconds: 75
     lines: [v0.8.2, v0.9.2, v0.10.1, v0.11.1, v0.12.0, v0.13.0]
   lws:
     module: sigs.k8s.io/lws
     package: sigs.k8s.io/lws/cmd
     manifests: config/default
     image: registry.k8s.io/lws/lws
-    build_seconds: 140
+    build_seconds: 80
     lines: [v0.9.0]
   appwrapper:
     module: github.com/project-codeflare/appwrapper
     package: github.com/project-codeflare/appwrapper/cmd
     manifests: config/default
     image: quay.io/ibm/appwrapper
-    build_seconds: 180
+    build_seconds: 80
     lines: [v1.2.2]
   kwok:
     module: sigs.k8s.io/kwok
     package: sigs.k8s.io/kwok/cmd/kwok
     manifests: kustomize/stage/fast
     image: registry.k8s.io/kwok/kwok
-    build_seconds: 90
+    build_seconds: 70
     lines: [v0.8.0]
 
 # The JobSet that each line of Trainer pins. A newer Trainer gets the last.
