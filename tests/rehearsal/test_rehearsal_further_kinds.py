@@ -65,7 +65,7 @@ def test_what_cannot_be_rebuilt_is_named(inventory_of):
     assert obstacles == {
         "alone": "the input lacks 1 of the Pods of its group",
         "wrapper": "it wraps a PyTorchJob, which does not run inside an AppWrapper in a rehearsal",
-        "mpi": "its controller does not run in a rehearsal",
+        "mpi": "its apiVersion is kubeflow.org/v1, and only kubeflow.org/v2beta1 is rehearsed",
     }
     assert "hunter2" not in repr(inventory.objects)
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ktconform.errors import BadInput
 from ktconform.kube.objects import Obj, controller_of, dig, is_deleting, is_true, labels_of, name_of, owners_of
+from ktconform.model.kinds import KINDS
 from ktconform.observe.snapshot import holds_quota, is_gated, is_suspended, state_of
 from ktconform.rehearsal import kinds, topology
 from ktconform.rehearsal.inputs.inventory import Inventory
@@ -127,11 +128,17 @@ def find(inventory: Inventory) -> list[Job]:
                     job.snapshot = None if job.runtime_spec == current else job.runtime_spec
                 job.domains = topology.all_domains(job.assignments)
                 job.obstacle = _obstacle(job, obj, inventory, remote)
-    absent = {ref: "its controller does not run in a rehearsal" for ref in inventory.foreign if family.root(ref) == ref}
+    absent = {ref: _why_foreign(obj) for ref, obj in inventory.foreign.items() if family.root(ref) == ref}
     absent |= dict.fromkeys(family.missing, "only what was made for it is in the input; add the job itself")
     for ref, obstacle in absent.items():
         jobs.append(Job(ref, {"metadata": {}}, "idle", family.workloads[ref], obstacle=obstacle))
     return jobs
+
+
+def _why_foreign(obj: Obj) -> str:
+    if obj["kind"] in kinds.HALVES and obj["apiVersion"] != (api := KINDS[obj["kind"]].api):
+        return f"its apiVersion is {obj['apiVersion']}, and only {api} is rehearsed"
+    return "its controller does not run in a rehearsal"
 
 
 class _Family:
