@@ -41,10 +41,11 @@ class Players:
         for pod in (*view.running, *view.unschedulable) if awaited or is_finishing else ():
             if is_finishing or dig(controller_of(pod), "uid") in awaited:
                 self._end(pod, "Succeeded")
-        # A kubelet ends a Pod that is being deleted, and Kueue may wait for that before it lets go.
+        # A Pod that is being deleted is ended by its kubelet, or by Kubernetes's Pod collector if it has no node.
+        # Kueue may wait for that before it lets go.
         for pod in view.pods:
             is_held = is_deleting(pod) and marks.MANAGED in pod["metadata"].get("finalizers", [])
-            if is_held and dig(pod, "status.phase") == "Running":
+            if is_held and dig(pod, "status.phase") in ("Pending", "Running"):
                 self._end(pod, "Failed")
 
     def _end(self, pod: Obj, phase: str) -> None:
