@@ -1,6 +1,7 @@
 """Who is admitted and who is preempted, with and without the upgrade."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from productions import configuration, job, queues, text
@@ -8,6 +9,7 @@ from productions import configuration, job, queues, text
 from ktconform.rehearsal.judge.contention import Moment, Trace, events_until_difference, first_difference, timeout_seen
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan.contention import unready_ages
+from ktconform.rehearsal.runs.lockstep import Lockstep
 from ktconform.releases.catalogue import catalogue
 
 A, B = Ref("Job", "team", "a"), Ref("Job", "team", "b")
@@ -29,6 +31,22 @@ def test_a_timeout_is_told_only_if_both_were_tried():
         "31 min; without the upgrade it was never evicted."
     )
     assert unready_ages([{}, {"waitForPodsReady": {"timeout": "1h30m"}}]) == [360, 1860, 5460]
+
+
+def test_each_side_of_a_contest_learns_what_the_other_saw_at_the_same_point():
+    def side(step, seen):
+        return [step.exchange(each, lambda: None) for each in seen]
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(side, Lockstep.pair(), ["abc", "xyz"])) == [list("xyz"), list("abc")]
+
+
+def test_a_side_does_not_wait_for_ever_once_it_is_called_off():
+    def check():
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        Lockstep.pair()[0].exchange("a", check)
 
 
 @pytest.mark.on_demand

@@ -1,7 +1,7 @@
 """Comparing contention on the old releases and the new. A difference counts only if it repeats."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, as_completed
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from ktconform.rehearsal.judge.contention import (
 from ktconform.rehearsal.judge.verdicts import Evidence
 from ktconform.rehearsal.kinds import Ref
 from ktconform.rehearsal.plan import contention
+from ktconform.rehearsal.runs.lockstep import Lockstep
 from ktconform.rehearsal.runs.scripts import ContentionRun, RehearsalRun, SharedState
 
 _ROUNDS = 3
@@ -40,26 +41,27 @@ def compare(
         world=replace(world, setting=list(map(plan.rewrite, setting)), stored_versions={}),
     )
 
-    def play(
-        state: SharedState, rewrite: Callable[[Obj], Obj], programme: contention.Programme
-    ) -> Future[Trace | None]:
-        runs.append(run := ContentionRun(state))
-        pending.append(played := pool.submit(run.contest, programme, rewrite))
-        return played
+    def play(programme: contention.Programme, rounds: int) -> list[tuple[Trace, Trace]]:
+        """Up to so many rounds on a fresh pair of clusters. There are none if a side fails."""
+        runs.extend(sides := [ContentionRun(shared), ContentionRun(after)])
+        rewrites: list[Callable[[Obj], Obj]] = [lambda manifest: manifest, plan.rewrite]
+        for side, rewrite, step in zip(sides, rewrites, Lockstep.pair(), strict=True):
+            pending.append(pool.submit(side.contest, programme, rewrite, step, rounds))
+        if not next(as_completed(both := pending[-2:])).result():
+            for side in sides:
+                side.cluster.abandon()
+        return list(zip(*(each.result() for each in both), strict=False))
 
-    result = Contention([job.ref for job in programme.jobs])
-    for number in range(_ROUNDS):
-        shared.say("contest   the jobs compete for the real quota" + ", again" * bool(number))
-        both = play(shared, lambda manifest: manifest, programme), play(after, plan.rewrite, programme)
-        old, new = (each.result() for each in both)
-        if not (old and new):
+    result, played = Contention([job.ref for job in programme.jobs]), 0
+    while not played or (result.checks and played < _ROUNDS):
+        shared.say("contest   the jobs compete for the real quota" + ", again" * bool(played))
+        if not (rounds := play(programme, _ROUNDS - played)):
             failed = [run.findings for run in runs[-2:]]
             why = [str(each.outage or "") or " ".join(setting.summary for setting in each.settings) for each in failed]
             return Contention(result.jobs, failure=next(filter(None, why), "it was cut short"))
-        found = first_difference(old, new)
-        result.checks = {ref: check for ref, check in found.items() if not number or result.checks.get(ref) == check}
-        result.timeout = result.timeout or timeout_seen(old, new)
-        programme = replace(programme, ages=[], events=events_until_difference(old, new))
-        if not result.checks:
-            break
+        for old, new in rounds:
+            found = first_difference(old, new)
+            result.checks = {ref: each for ref, each in found.items() if not played or result.checks.get(ref) == each}
+            result.timeout = result.timeout or timeout_seen(old, new)
+            programme, played = replace(programme, ages=[], events=events_until_difference(old, new)), played + 1
     return result

@@ -1,7 +1,8 @@
-"""Jobs competing for the real quota and nodes, on a fresh cluster of one set of releases."""
+"""Jobs competing for the real quota and nodes, on a cluster of one set of releases."""
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -9,7 +10,7 @@ from ktconform.dialects import marks
 from ktconform.kube.errors import Refused
 from ktconform.kube.objects import Obj, condition, dig, labels_of, put, uid_of
 from ktconform.rehearsal import kinds
-from ktconform.rehearsal.judge.contention import URGENT_COPY, Moment, Trace
+from ktconform.rehearsal.judge.contention import URGENT_COPY, Moment, Trace, first_difference
 from ktconform.rehearsal.judge.placement import whereabouts
 from ktconform.rehearsal.judge.rules import rules
 from ktconform.rehearsal.judge.views import JobView
@@ -19,6 +20,7 @@ from ktconform.rehearsal.plan.jobs import Job
 from ktconform.rehearsal.runs.builder import hold, is_decided
 from ktconform.rehearsal.runs.copy import Copy
 from ktconform.rehearsal.runs.disturber import renamed
+from ktconform.rehearsal.runs.lockstep import Lockstep
 from ktconform.rehearsal.runs.queues import now
 from ktconform.rehearsal.trees import copied
 
@@ -28,21 +30,66 @@ _MOST_ENDS = 6
 
 
 class Contest:
-    def __init__(self, copy: Copy, programme: Programme, rewrite: Callable[[Obj], Obj]) -> None:
+    def __init__(self, copy: Copy, programme: Programme, rewrite: Callable[[Obj], Obj], step: Lockstep) -> None:
         self._copy = copy
+        self._step = step
         self._programme = programme
         self._rewrite = rewrite
         self._rules = rules(copy.setting, {})
         self._uids: dict[Ref, str] = {}
         self._last_second = ""
+        self._has_lost_node = False
 
-    def play(self) -> Trace:
+    def play(self, rounds: int) -> list[Trace]:
+        """Plays up to so many rounds, for as long as the two sides differ and both clusters can be made as new."""
         self._add_priority_class()
-        hold(self._copy)
-        self._copy.queues.release()
-        self._copy.cluster.canaries.catch_up()
-        moments = [self._moment(event) for event in islice(self._events(), self._programme.events)]
-        return Trace(moments, self._evicted_after(self._programme.ages) if self._programme.ages else None)
+        traces: list[Trace] = []
+        while True:
+            moments, differs = self._round()
+            traces.append(Trace(moments, self._evicted_after(self._programme.ages) if self._programme.ages else None))
+            if len(traces) == rounds or not differs:
+                return traces
+            is_as_new = self._clear()
+            if not (self._step.exchange(is_as_new, self._copy.cluster.check) and is_as_new):
+                return traces
+            self._programme = replace(self._programme, ages=[], events=len(moments))
+
+    def _round(self) -> tuple[list[Moment], bool]:
+        """The moments up to the first at which the two sides part, and whether a job fares differently then."""
+        copy, moments = self._copy, list[Moment]()
+        hold(copy)
+        copy.queues.release()
+        copy.cluster.canaries.catch_up()
+        for event in islice(self._events(), self._programme.events):
+            moments.append(self._moment(event))
+            if (theirs := self._step.exchange(moments[-1:], copy.cluster.check)) != moments[-1:]:
+                return moments, bool(first_difference(Trace(moments[-1:]), Trace(theirs)))
+        self._step.exchange(list[Moment](), copy.cluster.check)
+        return moments, False
+
+    def _clear(self) -> bool:
+        """Removes the jobs, and says whether the round has left nothing that could sway the next."""
+        copy = self._copy
+        remembers_use = any(obj["kind"] == "ClusterQueue" and dig(obj, "spec.admissionScope") for obj in copy.setting)
+        if remembers_use or self._has_lost_node:
+            return False
+        self._delete_all()
+        copy.observer.until(None)
+        views = dict(copy.observer.views)
+        for uid in views:
+            copy.observer.forget(uid)
+        self._uids.clear()
+        return all(
+            view.gone and not (view.workloads or view.jobsets or view.batch_jobs or view.pods)
+            for view in views.values()
+        )
+
+    def _delete_all(self) -> None:
+        observer = self._copy.observer
+        views = dict(observer.views)
+        for view in views.values():
+            self._copy.cluster.api.delete(view.job)
+        observer.until(dict.fromkeys(views, lambda view: view.gone and not view.workloads))
 
     def _events(self) -> Iterator[str]:
         """Makes each event happen, and then says what it was."""
@@ -102,6 +149,7 @@ class Contest:
     def _lose(self, node: str) -> None:
         """Deletes a node and its Pods, as Kubernetes does after a minute. No job spends a retry on them."""
         self._next_second()
+        self._has_lost_node = True
         self._copy.cluster.api.delete({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node}})
         for pod in [pod for view in self._copy.observer.views.values() for pod in view.pods]:
             if dig(pod, "spec.nodeName") == node:
@@ -131,10 +179,7 @@ class Contest:
         }
         metadata = {"name": "ktconform-unready", "namespace": first.ref.namespace, "labels": {marks.QUEUE: first.queue}}
         probe = {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": {"template": {"spec": pod}}}
-        views = dict(copy.observer.views)
-        for view in views.values():
-            copy.cluster.api.delete(view.job)
-        copy.observer.until(dict.fromkeys(views, lambda view: view.gone and not view.workloads))
+        self._delete_all()
         self._submit(Ref.of(probe), probe)
         if not (uid := self._uids.get(Ref.of(probe))):
             return None

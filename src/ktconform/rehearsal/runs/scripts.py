@@ -30,6 +30,7 @@ from ktconform.rehearsal.runs.contention import Contest
 from ktconform.rehearsal.runs.copy import Copy
 from ktconform.rehearsal.runs.disturber import Disturber
 from ktconform.rehearsal.runs.helm import HelmFindings
+from ktconform.rehearsal.runs.lockstep import Lockstep
 from ktconform.rehearsal.runs.remedy import Operator, RunbookStopped
 from ktconform.rehearsal.runs.upgrade import upgrade
 from ktconform.releases.cache import Say
@@ -241,14 +242,14 @@ class ContentionRun(RehearsalRun):
     def __init__(self, shared: SharedState) -> None:
         super().__init__(shared, "upgrade")
 
-    def contest(self, programme: Programme, rewrite: Callable[[Obj], Obj]) -> Trace | None:
-        """None if it could not be played to its end."""
+    def contest(self, programme: Programme, rewrite: Callable[[Obj], Obj], step: Lockstep, rounds: int) -> list[Trace]:
+        """A trace for each round. It is empty if one could not be played to its end."""
         with self._ending():
             self.cluster.check()
             self.cluster.start()
             builder.build_setting(self._copy)
-            return Contest(self._copy, programme, rewrite).play()
-        return None
+            return Contest(self._copy, programme, rewrite, step).play(rounds)
+        return []
 
 
 def _blame_the_rollback(setting: Setting) -> None:
