@@ -9,6 +9,7 @@ from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wa
 
 from ktconform.dialects.launch import LOOPBACK
 from ktconform.errors import Outage
+from ktconform.kube.failures import SERVER
 from ktconform.releases.processes import Command, Processes, tail
 
 _START_SECONDS = 60
@@ -56,6 +57,8 @@ class Host:
         self._launches[part] = command, env
         self.logs[part] = self.folder / f"{part.replace(' ', '-').lower()}.log"
         settings = {**_ENVIRONMENT, "HOME": str(self.folder), "GOMEMLIMIT": self._memory_limit, **(env or {})}
+        if self._memory_limit != MEMORY_LIMIT and part != SERVER:
+            settings["GOGC"] = "100"  # Where memory is short, it buys the most time in the API server.
         self._running[part] = self._processes.spawn(part, command, self.logs[part], settings)
 
     def stop(self, part: str) -> None:

@@ -23,8 +23,8 @@ from ktconform.releases.installs import Source
 from ktconform.spec.versions import TITLES
 
 _WEBHOOKS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-_MEMORY = "800MiB"
-"""Two clusters run at once, and an API server that has served two sets of CRDs would take 1.5 GB."""
+_MEMORY = "950MiB"
+"""Up to three clusters run at once, and an API server that has served two sets of CRDs would take 1.5 GB."""
 _ANSWER_SECONDS = 60
 _RECOVERY_SECONDS = 120
 
