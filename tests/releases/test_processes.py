@@ -14,8 +14,9 @@ from ktconform.releases.processes import Processes, abandoned_folders
 
 # Starts a child that has a child of its own, and forks a worker that outlives a `kill -9`.
 OWNER = """
-import os, subprocess, sys
+import os, signal, subprocess, sys
 from ktconform.releases.processes import Processes
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup it is inherited as ignored.
 with Processes(if_killed=["touch", sys.argv[1]]) as processes:
     script = "sleep 600 & echo $$ $!; wait"
     child = processes.spawn("sh", ["sh", "-c", script], processes.scratch / "log", stdout=subprocess.PIPE)
