@@ -117,3 +117,27 @@ Feature: What a Workload may say
       When someone deletes "train"
       Then the controllers come to rest, and inactive and finished Workloads stay out
       And the queue has usage "cpu=0"
+
+  @WKL-09
+  Rule: A Job that grows as it is admitted is charged for its new size
+    Source: kueue:pkg/scheduler/scheduler.go
+    Expectation: ours
+    Releases: Kueue from v0.15.0
+    Known violation: An admission that was under way is written with the old count, and the further Pods are never charged
+      Harm: Pods without quota
+      In: Kueue
+      Step: the queue has usage "cpu=3"
+      Seen: cpu=2
+      Invariant: INV-07
+      Seen: and its Workload reserves 2
+      Report: none known
+      Racy: The new count must reach the Workload between the scheduler's choice of it and the write of the admission.
+      Explored: INV-07 "and its Workload reserves" after new then more-parallel of Job
+
+    @WKL-09/at-once
+    Scenario: Its parallelism is raised straight after its creation
+      Given a queue with quota "cpu=8"
+      And a queued Job "train" with parallelism 2 and completions 4
+      When "train" is given parallelism 3
+      Then "train" has 3 running Pods
+      And the queue has usage "cpu=3"
