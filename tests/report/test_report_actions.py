@@ -42,6 +42,13 @@ def test_defects_go_by_harm_then_by_fix_and_name_the_kind_that_broke(many):
     assert digest.harms[0].kinds == ["TrainJob"]
 
 
+def test_a_race_that_showed_in_one_scenario_is_not_listed_as_unseen():
+    hidden = scenario("SEL-01/one", known_not_seen=[samples.RACE])
+    shown = scenario("SEL-01/two", "known-violation", findings=[finding(known=samples.RACE)])
+    assert [each.known for each in Digest(report(hidden)).unseen] == [samples.RACE]
+    assert Digest(report(hidden, shown)).unseen == []
+
+
 def test_the_terminal_gives_the_counts_and_the_worst_few(ktconform, saved, many):
     brief, whole = ktconform("report", saved(many)), ktconform("report", saved(many), "--all")
     assert "3 Pods without quota 1 with no fix, 1 with an untested fix, 1 with a tested fix; TrainJob" in brief.words

@@ -71,8 +71,10 @@ class Digest:
 
     @cached_property
     def unseen(self) -> list[Defect]:
-        """The defects that are recorded for these releases, and did not show."""
-        return gather((known, result.id, ()) for result in self.report.scenarios for known in result.known_not_seen)
+        """The defects that are recorded for these releases, and showed in no scenario."""
+        shown = [defect.known for defect in self.defects]
+        missed = ((known, result.id, ()) for result in self.report.scenarios for known in result.known_not_seen)
+        return [defect for defect in gather(missed) if defect.known not in shown]
 
     def by_reason(self, outcome: Outcome) -> dict[str, list[str]]:
         """Scenario ids by reason, the commonest first."""
