@@ -18,7 +18,7 @@ from ktconform.runner import plan
 from ktconform.spec.model import Spec
 
 GRACE_SECONDS = 180
-"""For how long after the time is up what has been seen is still shrunk."""
+"""For how long after the time is up what has been seen is still shrunk, unless half of that time is longer."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ class Explorer:
         """Shrinking goes first, as far as it can run beside the next new sequence."""
         self._deadline = min(self._deadline, time.monotonic() + self.scope.minutes * 60)
         ledger, upcoming = self.ledger, self._upcoming()
-        ledger.must_hurry = time.monotonic() > self._deadline + GRACE_SECONDS * self.shifts.timeouts.scale
+        grace = max(GRACE_SECONDS * self.shifts.timeouts.scale, self.scope.minutes * 60 / 2)
+        ledger.must_hurry = time.monotonic() > self._deadline + grace
         wave = wave_of(upcoming.scenario) if upcoming else min(map(_wave, ledger.orders), default=None)
         if order := next((each for each in ledger.orders if _wave(each) == wave), None):
             ledger.orders.remove(order)
