@@ -247,3 +247,31 @@ Feature: Elastic jobs
       When someone suspends "train"
       Then the controllers come to rest
       And "train" has 2 running Pods
+
+  @ELA-12
+  Rule: An elastic job that has grown, and queues again, is free of its last placement
+    Source: kueue:pkg/controller/jobframework/reconciler.go
+    Expectation: ours
+    Known violation: The new slice is made from the running job, so it asks for the flavor's selector ever after
+      Harm: job stuck
+      In: Kueue
+      Step: "train" is running
+      Seen: doesn't match node affinity
+      Report: none known
+      Explored: runs "match node affinity" after regrown or outgrown then relabel-flavor of Job
+      Explored: runs "match node affinity" after elastic then relabel-flavor and more-parallel of Job
+
+    @ELA-12/moved-flavor
+    Scenario: Its flavor moves to other nodes while its queue is drained
+      Given a flavor with node labels "pool=blue"
+      And a queue
+      And a queued Job "train" with elastic "true", parallelism 1 and completions 9
+      And "train" stays running
+      And "train" is given parallelism 2
+      And "train" keeps 2 running Pods
+      When the queue is given stop policy "HoldAndDrain"
+      Then "train" has 0 running Pods
+      And the controllers come to rest
+      When the flavor is given node labels "pool=green"
+      And the queue is given stop policy "None"
+      Then "train" is running

@@ -260,6 +260,7 @@ Feature: Queueing and admitting a TrainJob
       Invariant: INV-07
       Seen: its Pods request cpu=4, and its Workload reserves 1
       Report: none known
+      Explored: INV-07 after the-runtime-is-given-containers-other of TrainJob
 
     @ADM-36/smaller-runtime
     Scenario: The job runs on, on the same Workload, after the runtime's requests are lowered

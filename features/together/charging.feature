@@ -146,6 +146,7 @@ Feature: What a TrainJob is charged
       Invariant: INV-20
       Seen: still holds its quota
       Report: kueue#14609
+      Explored: INV-20 "still holds its quota" after half-done or half-done-jobset or pod-succeeds then pod-fails or delete-pods or delete-jobs or delete-jobset of JobSet, TrainJob
 
     Background:
       Given a queue with quota "cpu=2"

@@ -412,6 +412,7 @@ Feature: Kueue's override beside everyone else's
       Step: "train" is running
       Seen: suspended with 0 running Pods; its JobSet is suspended; its Workload is admitted
       Report: none known
+      Explored: INV-20 after placed then apply-again of TrainJob
     Known violation: The patch would drop Kueue's override, so it is refused though the job names no queue (D17)
       Harm: job stuck
       In: Kueue from v0.17.0 with Trainer from v2.2.0

@@ -387,3 +387,23 @@ Feature: Which overrides are accepted, and when they may change
         | trainer   | the trainer   | field "spec.trainer.resourceClaimsPerNode: [{name: gpu, resourceClaimTemplateName: gpu}]" | feature gate is disabled |
         | override  | an override   | Pod field "spec.resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]"            | feature gate is disabled |
         | resources | the resources | field "spec.trainer.resourcesPerNode.claims: [{name: gpu}]"                               | 422*claims               |
+
+  @VAL-15
+  Rule: A suspended job's last Pod annotation can be taken out of its overrides
+    Source: trainer#2785
+    Expectation: ours
+    Releases: Trainer from v2.1.0
+    Known violation: Trainer's write of the JobSet is refused for its empty metadata, so no later change reaches the JobSet
+      Harm: job stuck
+      In: Trainer
+      Step: the JobSet of "train" has no Pod annotation "team"
+      Seen: Pod annotation "team=a"
+      Report: none known
+      Explored: runs "must be of type object" after no-overrides of TrainJob
+
+    @VAL-15/last-annotation
+    Scenario: The annotation leaves the JobSet
+      Given a suspended TrainJob "train" with Pod annotation "team=a"
+      And the JobSet of "train" has Pod annotation "team=a"
+      When "train" is given no overrides
+      Then the JobSet of "train" has no Pod annotation "team"
