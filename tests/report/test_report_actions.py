@@ -47,6 +47,8 @@ def test_a_race_that_showed_in_one_scenario_is_not_listed_as_unseen():
     shown = scenario("SEL-01/two", "known-violation", findings=[finding(known=samples.RACE)])
     assert [each.known for each in Digest(report(hidden)).unseen] == [samples.RACE]
     assert Digest(report(hidden, shown)).unseen == []
+    beside_a_violation = scenario("SEL-01/two", "violated", findings=[finding(known=samples.RACE), finding()])
+    assert Digest(report(hidden, beside_a_violation)).unseen == []
 
 
 def test_the_terminal_gives_the_counts_and_the_worst_few(ktconform, saved, many):

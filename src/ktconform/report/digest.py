@@ -72,7 +72,7 @@ class Digest:
     @cached_property
     def unseen(self) -> list[Defect]:
         """The defects that are recorded for these releases, and showed in no scenario."""
-        shown = [defect.known for defect in self.defects]
+        shown = [each.known for result in self.report.scenarios for each in result.findings]
         missed = ((known, result.id, ()) for result in self.report.scenarios for known in result.known_not_seen)
         return [defect for defect in gather(missed) if defect.known not in shown]
 
