@@ -188,5 +188,6 @@ Feature: What a TrainJob is charged
       Given a queue
       And a queued TrainJob "train"
       And "train" is running
+      And "train" has job status "active=1"
       When "train" is given nodes 2
       Then the request is refused, or else the queue has usage "cpu=2"

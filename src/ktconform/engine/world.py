@@ -227,7 +227,7 @@ class World:
         Any other refusal breaks this step, unless it is the platform's, which says nothing about the rule.
         """
         self.sandbox.history.wait(
-            lambda: not _has_stale_trainjob(self.observer.snapshot()), self.sandbox.timeouts.cache
+            lambda: not _has_stale_trainjob(self.observer.snapshot()), self.sandbox.timeouts.patience
         )
         try:
             reply = self._send(send, is_passing)
