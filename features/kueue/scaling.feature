@@ -15,6 +15,14 @@ Feature: A StatefulSet that is scaled to zero, and back
       Seen: 0 running Pods
       Report: none known
       Explored: INV-21 after no-replicas then more-replicas of StatefulSet
+    Known violation: An admission that was under way overwrites the Finished condition
+      Harm: wrong detail
+      In: Kueue from v0.18.0
+      Scenarios: larger
+      Invariant: INV-11
+      Seen: became unfinished
+      Report: none known
+      Racy: The Workload must be finished between the scheduler's choice of it and the write of the admission, as in WKL-07.
     Known violation: The Workload keeps the old count, and is charged for Pods that do not exist
       Harm: wrong share
       In: Kueue from v0.17.7, v0.18.3
